@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Install everything into .venv, then run the linters and the tests. Arguments go to pytest.
 set -euo pipefail
-source "$(dirname "$0")/setup.sh" cpu,dev
+source "$(dirname "$0")/setup.sh" cpu,dev,parquet,ray,serve
 
 # The report's tests need a browser, and the data-parallel test a network namespace. They are skipped without.
 if ! { command -v chromium && command -v ip; } >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then

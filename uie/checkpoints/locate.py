@@ -6,8 +6,8 @@ from pathlib import Path
 
 from uie.checkpoints import baidu, official
 from uie.core.errors import ModelError, suggestion
+from uie.core.names import SOURCES
 
-SOURCES = ("huggingface", "baidu")
 _RUN_FOLDER = re.compile(r"^(checkpoints?|outputs?)/|/(model_best|model_\d+|checkpoint-\d+)$")
 _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 

@@ -7,7 +7,6 @@ from uie.checkpoints.weights import PADDLE_WEIGHTS
 from uie.core.prompts import Language
 
 BAIDU = "https://bj.bcebos.com/paddlenlp/taskflow/information_extraction"
-DEFAULT = "uie-base"
 ALIASES = {"uie-tiny": "uie-medium"}
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from uie.core.errors import ModelError, UIEError
 from uie.core.files import read_json_object, write_json
 from uie.core.labels import LabelTable
+from uie.core.names import ARCHITECTURES
 from uie.core.prompts import Language, parse_language
 from uie.core.schema import Schema
 from uie.core.windows import Habit
 
 SETTINGS = "uie.json"
 FORMAT = 1
-ARCHITECTURES = ("prompt", "joint")
 
 LabelPath = tuple[str, ...]  # the labels from the top of the schema down to one question
 
@@ -28,14 +28,16 @@ class Settings:
     max_seq_len: int = 512
     habit: Habit | None = None  # None for heads that know long texts, as the official ones do
     thresholds: Mapping[LabelPath, float] = field(default_factory=dict)
-    # Of a joint model only:
+    # Not of a prompt model:
     parent_layers: int = 0
     overlapping: frozenset[tuple[str, ...]] = frozenset()  # sorted pairs of labels whose spans may overlap
     multi_label: frozenset[str] = frozenset()  # class labels that may have several options at once
 
     def label_table(self) -> LabelTable:
         if self.schema is None:
-            raise ModelError(f"The {SETTINGS} of this joint model has no schema. Restore the file from a copy.")
+            raise ModelError(
+                f"The {SETTINGS} of this {self.architecture} model has no schema. Restore the file from a copy."
+            )
         return LabelTable(self.schema)
 
     @classmethod

@@ -7,6 +7,7 @@ from uie.cli import evaluate
 from uie.cli.paddlenlp_flags import SWITCH, add_paddlenlp_flags
 from uie.cli.reading import add_reading_arguments, read_options
 from uie.core.errors import UIEError
+from uie.core.names import ARCHITECTURES, SOURCES
 from uie.core.prompts import LANGUAGES
 from uie.core.schema import Schema
 from uie.training.launch import Launch
@@ -25,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--model", help="an official name, a folder, or a BERT or ERNIE on Hugging Face (default: uie-base)")
     add("--init_from_ckpt", type=Path, help="start from this .pdparams file or folder instead")
-    add("--source", choices=("huggingface", "baidu"), help="where to download an official model from")
+    add("--source", choices=SOURCES, help="where to download an official model from")
     add("--layers", type=int, help="keep only the first N layers")
-    add("--arch", choices=("prompt", "joint"), help="default: prompt")
+    add("--arch", choices=ARCHITECTURES, help="default: prompt")
     add("--parent_layers", type=int, help="joint: the top layers that run again for each parent (default: 2)")
     add("--max_seq_len", type=int, help="the tokens in a window (default: the starting model's, or 512)")
 

@@ -10,7 +10,6 @@ ENGINE = "engine"  # the folder inside a checkpoint
 MANIFEST = "engine.json"
 TENSORS = "tensors.bin"
 FORMAT = 1
-PRECISIONS = ("fp32", "fp16", "int8")
 
 
 class Manifest(NamedTuple):

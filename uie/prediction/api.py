@@ -12,15 +12,14 @@ from uie.checkpoints.checkpoint import Checkpoint
 from uie.checkpoints.locate import locate
 from uie.checkpoints.settings import LabelPath
 from uie.core.errors import SchemaError, UIEError, shorten
+from uie.core.names import DEFAULT_MODEL, PRECISIONS
 from uie.core.prompts import Language, parse_language
 from uie.core.schema import Node, Schema
 from uie.core.windows import MIN_SEQ_LEN, Windowing
-from uie.engine.manifest import PRECISIONS
 from uie.engine.session import Engine, Hardware
 from uie.engine.store import find_engine
-from uie.prediction.interface import Architecture, Batching
-from uie.prediction.joint import JointArchitecture
-from uie.prediction.prompt import PromptArchitecture
+from uie.prediction.architectures import architecture_of
+from uie.prediction.interface import Batching
 from uie.prediction.walk import Extraction, Result, walk
 
 MAX_TEXT_LENGTH = 1_000_000
@@ -79,7 +78,7 @@ class UIE:
             raise UIEError(f"precision is {shorten(precision)}, but must be one of {', '.join(PRECISIONS)}.")
         hardware = Hardware.parse(device, num_threads)
 
-        model = official.DEFAULT if model is None else model
+        model = DEFAULT_MODEL if model is None else model
         checkpoint = Checkpoint.open(locate(model, source) if task_path is None else Path(task_path).expanduser())
         settings, longest = checkpoint.settings, checkpoint.config.max_tokens
         if max_seq_len and max_seq_len > longest:
@@ -93,17 +92,12 @@ class UIE:
             max_seq_len or min(settings.max_seq_len, longest),
             reach or 0,
             split_sentence,
-            needs_parent=settings.architecture == "joint",
+            needs_parent=settings.architecture != "prompt",
             habit=None if max_seq_len or reach else settings.habit,
         )
         batching = Batching(_GPU_BATCH_TOKENS if engine.on_gpu else _CPU_BATCH_TOKENS, batch_size)
         self.tokenizer, self.windowing = checkpoint.vocabulary.tokenizer(), windowing
-        parts = engine, self.tokenizer, windowing, batching
-        self.architecture: Architecture = (
-            JointArchitecture(*parts, settings)
-            if settings.architecture == "joint"
-            else PromptArchitecture(*parts, self.language)
-        )
+        self.architecture = architecture_of(checkpoint, engine, self.tokenizer, windowing, batching, self.language)
         self._chunk_characters = _CHUNK_BATCHES * batching.tokens
         self.schema = settings.schema
         if parsed:

@@ -8,6 +8,7 @@ from typing import Any
 from uie.checkpoints import official
 from uie.checkpoints.locate import locate
 from uie.core.errors import UIEError, shorten, suggestion
+from uie.core.names import DEFAULT_MODEL
 from uie.core.schema import Schema
 from uie.prediction.api import UIE
 from uie.prediction.walk import Result
@@ -37,7 +38,7 @@ class Taskflow:
         keywords["schema"] = Schema.parse(keywords["schema"]) if keywords.get("schema") else None
         if device_id:  # PaddleNLP's default of 0 also runs on a machine with no GPU
             keywords.setdefault("device", "cpu" if device_id == -1 else f"gpu:{device_id}")
-        model = model or official.DEFAULT
+        model = model or DEFAULT_MODEL
         if keywords.get("task_path") is None and home_path:
             keywords["task_path"] = locate(model, keywords.get("source"), Path(home_path))
         elif keywords.get("task_path") is not None and from_hf_hub:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from doccano_tools.options import ReadOptions
 from uie.core.errors import UIEError
+from uie.core.names import DEFAULT_MODEL
 from uie.core.prompts import Language
 from uie.core.schema import Schema
 from uie.core.windows import MIN_SEQ_LEN
@@ -32,7 +33,7 @@ class TrainingOptions:
     dev_path: Path
     save_dir: Path = Path("checkpoint")
     output_dir: Path | None = None  # the model's folder itself, in place of `save_dir`
-    model: str = "uie-base"
+    model: str = DEFAULT_MODEL
     init_from_ckpt: Path | None = None
     source: str | None = None
     layers: int | None = None

@@ -1,0 +1,1 @@
+"""Running a model over files, in one process or on a cluster."""

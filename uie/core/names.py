@@ -1,0 +1,6 @@
+"""The values that options take. Commands list them in `--help`, which must not wait for NumPy."""
+
+ARCHITECTURES = ("prompt", "joint")
+DEFAULT_MODEL = "uie-base"
+PRECISIONS = ("fp32", "fp16", "int8")
+SOURCES = ("huggingface", "baidu")

@@ -1,0 +1,1 @@
+"""Results merged into a knowledge graph."""
