@@ -29,6 +29,7 @@ def to_code_points(records: list[Record], options: ReadOptions, log: Log) -> lis
     """The records whose spans fit their texts, with offsets changed in place. The others go to the log."""
     uncertain = [record for record in records if record.origin.unit and record.spans]
     if options.offsets == "auto":
+        uncertain = [record for record in uncertain if not record.origin.is_unit_known]
         decided = _decide(uncertain, log)
     else:
         decided = [[options.offsets] * len(record.spans) for record in uncertain]
@@ -36,7 +37,8 @@ def to_code_points(records: list[Record], options: ReadOptions, log: Log) -> lis
     fitting = []
     for record in records:
         with log.record(record.place, record.text):
-            record.spans = _converted(record, units.get(id(record), ["codepoints"] * len(record.spans)))
+            known = [record.origin.unit or "codepoints"] * len(record.spans)
+            record.spans = _converted(record, units.get(id(record), known))
             fitting.append(record)
     return fitting
 

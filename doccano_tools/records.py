@@ -22,6 +22,7 @@ class Origin(NamedTuple):
     # A record with no annotations may never have been opened, is a true negative, or is one that must stay.
     empties: Literal["doubtful", "negative", "kept"] = "negative"
     has_offsets: bool = True
+    is_unit_known: bool = False  # so that no evidence is weighed
 
 
 class RawSpan(NamedTuple):

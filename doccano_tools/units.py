@@ -1,6 +1,8 @@
-"""The units that tools count offsets in, and their conversion to code points."""
+"""The units that tools count offsets in, and their conversion to and from code points."""
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate
 
 from doccano_tools.options import Unit
 
@@ -11,6 +13,13 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 def has_astral(text: str) -> bool:
     """Whether UTF-16 units and code points differ anywhere in the text."""
     return bool(_ASTRAL.search(text))
+
+
+def utf16_offsets(text: str) -> Sequence[int]:
+    """For each offset in code points, the same place in UTF-16 units."""
+    if not has_astral(text):
+        return range(len(text) + 1)
+    return list(accumulate((2 if character > "\uffff" else 1 for character in text), initial=0))
 
 
 class Ruler:

@@ -5,6 +5,7 @@ from typing import Any
 
 from doccano_tools.formats import fields
 from doccano_tools.formats.context import Context
+from doccano_tools.formats.doccano_predicted import COLUMNS_KEY, without_stale_labels
 from doccano_tools.formats.fields import Row
 from doccano_tools.log import BadRecord
 from doccano_tools.records import Origin, Place, RawChoice, RawRelation, RawSpan, Record
@@ -12,6 +13,7 @@ from uie.core.errors import DataError, shorten
 
 DOCCANO = Origin("utf16", "doubtful")
 OLD_DOCCANO = Origin("codepoints", "doubtful")  # the editor counted code points until 1.5
+_PREDICTED = DOCCANO._replace(is_unit_known=True)
 _LABEL_KEYS = ("entities", "cats", "label", "labels", "annotations")
 
 
@@ -22,6 +24,10 @@ def recognises(row: Row) -> bool:
 def read(place: Place, row: Row, context: Context) -> list[Record]:
     text = context.text(row, "text", "data")
     record = Record(place, DOCCANO, text, position=fields.as_integer(row.get("id")))
+    if COLUMNS_KEY in row:
+        row = without_stale_labels(row)
+        if row[COLUMNS_KEY] is not None:  # null for the project's other texts
+            record.origin = _PREDICTED
     label = row.get("label")
     if _has_entities(row):  # a label beside these is a column left over from the import
         _add_graph(record, row, context)
