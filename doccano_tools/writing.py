@@ -1,5 +1,6 @@
 """A document as a row that doccano imports, whatever the type of the project."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -20,11 +21,17 @@ class Mark(NamedTuple):
     label: str
 
 
-def doccano_record(document: Document, fields: Mapping[str, Any] = {}) -> dict[str, Any]:
-    """Each type of project takes its own keys from the row, and keeps the others as metadata.
+def doccano_line(document: Document, fields: Mapping[str, Any] = {}) -> str:
+    """The line to write to a file, in ASCII: doccano guesses the encoding, and takes UTF-8 with emoji for Turkish."""
+    return json.dumps(doccano_record(document, fields), ensure_ascii=True) + "\n"
 
-    The input's columns go under one key. Beside the others, a column named `data` or `filename` would replace
-    doccano's own, and one that some rows lack would stop the import.
+
+def doccano_record(document: Document, fields: Mapping[str, Any] = {}) -> dict[str, Any]:
+    """A row for `doccano_line`, which files must be written with.
+
+    Each type of project takes its own keys from the row, and keeps the others as metadata. The input's columns go
+    under one key. Beside the others, a column named `data` or `filename` would replace doccano's own, and one that
+    some rows lack would stop the import.
     """
     marks = marks_of(document)
     ids = {mark: number for number, mark in enumerate(in_text_order(marks), 1)}
