@@ -1,57 +1,25 @@
 """The report, opened in a real browser."""
 
-import shutil
-
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 
 from tests.evaluation.scripted import labelled, scripted_model, write_documents
+from tests.pages.browsing import MARKUP, browser, visit  # noqa: F401
 from uie.cli.main import run_command
 from uie.evaluation.curves import FLOOR
 from uie.evaluation.evaluate import evaluate
 from uie.evaluation.excerpts import CONTEXT, Mark, excerpt
 from uie.evaluation.report import write_report
 
-MARKUP = "</script><img src=x onerror=alert(1)><!-- $data"
 
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser):
-    """Also checks that the page raises nothing and asks for nothing but itself."""
-    page, problems = browser.new_page(), []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("dialog", lambda dialog: problems.append(dialog.message) or dialog.dismiss())
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
-
-    def visit(path):
-        page.goto(path.as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert problems == []
-
-
-def test_errors_are_highlighted_filtered_and_shown_a_few_at_a_time(planted, tmp_path, visit):
+def test_errors_are_highlighted_filtered_and_shown_a_few_at_a_time(planted, tmp_path, visit):  # noqa: F811
     documents = [labelled(f"😀😀 ann {number}", ("person", "ann")) for number in range(70)]
     documents += [labelled("😀 <bob cy> met", ("person", "cy> met")), labelled("dee oslo", ("city", "oslo"))]
     data, report = write_documents(tmp_path / "test.jsonl", documents), tmp_path / "report.html"
     assert (
         run_command("evaluate", ["--model_path", str(planted), "--test_path", str(data), "--report", str(report)]) == 0
     )
-    page = visit(report)
+    page = visit(report.as_uri())
     assert page.inner_text("#count") == "Showing 50 of 73"
     assert set(page.locator("article mark.gold").all_inner_texts()) == {"ann"}
     page.click("#more")
@@ -67,7 +35,7 @@ def test_errors_are_highlighted_filtered_and_shown_a_few_at_a_time(planted, tmp_
     assert page.locator("article mark").all_inner_texts() == ["oslo"]
 
 
-def test_scores_curves_and_confusion_show_markup_as_text(planted, tmp_path, visit):
+def test_scores_curves_and_confusion_show_markup_as_text(planted, tmp_path, visit):  # noqa: F811
     documents = [
         labelled(f"{MARKUP} ann", (MARKUP, "ann"), (MARKUP, "img"), ("other", "src"), (None, None, "<b>")),
         labelled("bob", (None, None, "<b>")),
@@ -77,7 +45,7 @@ def test_scores_curves_and_confusion_show_markup_as_text(planted, tmp_path, visi
     script[documents[0].text][MARKUP] = {"ann": 0.9, "img": 0.3}
     model = scripted_model(planted, [MARKUP, "topic[<b>,__proto__]"], script)
     write_report(tmp_path / "report.html", evaluate(model, documents=documents, floor=FLOOR), title=MARKUP)
-    page = visit(tmp_path / "report.html")
+    page = visit((tmp_path / "report.html").as_uri())
 
     def cells(selector):
         return [row.split("\t") for row in page.locator(f"{selector} tr:visible").all_inner_texts()]

@@ -1,9 +1,7 @@
 """The report: one page that holds its own data, style and script."""
 
-import json
 from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from uie.core.document import Choice, Span
@@ -14,6 +12,7 @@ from uie.evaluation.curves import THRESHOLDS, curves
 from uie.evaluation.evaluate import Evaluation
 from uie.evaluation.excerpts import Mark, excerpt
 from uie.evaluation.facts import Fact
+from uie.pages.assembly import HIGHLIGHTING, assemble, embedded
 
 GENERATOR = "uie evaluate report"  # near the top of the file, to tell an earlier report from other files
 
@@ -32,19 +31,10 @@ def write_report(path: Path, evaluation: Evaluation, title: str) -> None:
         ],
         "errors": [_describe(error) for error in evaluation.errors],
     }
-    page = Template(_read("report.html")).substitute(
-        generator=GENERATOR,
-        style=_read("highlight.css", "report.css"),
-        script=_read("highlight.js", "report.js"),
-        # With no "<" left in it, no text can close the element that holds the data.
-        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
-    )
+    own = files("uie.evaluation") / "page"
+    page = assemble(own / "report.html", HIGHLIGHTING, [own / "report.css", own / "report.js"], generator=GENERATOR)
     with replacing_file(path) as staged:
-        staged.write_text(page, encoding="utf-8", errors="replace")
-
-
-def _read(*names: str) -> str:
-    return "\n".join(files("uie.evaluation").joinpath("page", name).read_text(encoding="utf-8") for name in names)
+        staged.write_text(page.opening + embedded(data) + page.closing, encoding="utf-8")
 
 
 def _describe(error: Error) -> dict[str, Any]:

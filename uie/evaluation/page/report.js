@@ -1,34 +1,9 @@
-const ERRORS_AT_ONCE = 50;
 const WIDEST_MATRIX = 40; // classes
 const NO_CLASS = "(none)";
 
-const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("data").textContent);
 const percent = (share) => (100 * share).toFixed(1);
-const whole = (number) => number.toLocaleString("en");
 const withInterval = (score) => `${percent(score.f1)} (${score.f1_interval.map(percent).join("–")})`;
-
-/** Strings among the children become text nodes, never markup. */
-function element(name, ...children) {
-  const made = document.createElement(name);
-  made.append(...children);
-  return made;
-}
-
-function shape(name, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
-  made.append(...children);
-  return made;
-}
-
-const row = (cells, name = "td") => element("tr", ...cells.map((cell) => element(name, cell)));
-
-function table(headings, rows) {
-  const box = element("div", element("table", row(headings, "th"), ...rows));
-  box.className = "scroll";
-  return box;
-}
 
 function showScores() {
   const cells = (score) => [percent(score.precision), percent(score.recall), withInterval(score)];
@@ -137,32 +112,13 @@ function errorCard(error) {
   return element("article", element("header", ...facts), highlight(error.text, error.marks));
 }
 
-/** Each value with its count, the commonest first. */
-function fillFilter(select, everything, values) {
-  const counts = new Map();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  select.append(new Option(everything, ""));
-  for (const [value, count] of [...counts].sort((left, right) => right[1] - left[1])) {
-    select.append(new Option(`${value} (${whole(count)})`, value));
-  }
-}
-
-/** Cards are made a few at a time, so that a page with a great many errors stays quick. */
 function showErrors() {
-  const [label, cause, list, more] = ["label", "cause", "errors", "more"].map(byId);
-  let matching = [];
-  more.onclick = () => {
-    const shown = list.childElementCount;
-    list.append(...matching.slice(shown, shown + ERRORS_AT_ONCE).map(errorCard));
-    more.hidden = list.childElementCount === matching.length;
-    byId("count").textContent = `Showing ${whole(list.childElementCount)} of ${whole(matching.length)}`;
-  };
+  const [label, cause] = ["label", "cause"].map(byId);
   label.onchange = cause.onchange = () => {
-    matching = report.errors.filter(
+    const matching = report.errors.filter(
       (error) => (!label.value || error.labels.includes(label.value)) && (!cause.value || error.cause === cause.value),
     );
-    list.replaceChildren();
-    more.onclick();
+    showCards(byId("errors"), matching, errorCard);
   };
   fillFilter(label, "All labels", report.errors.flatMap((error) => error.labels));
   fillFilter(cause, "All causes", report.errors.map((error) => error.cause));
