@@ -18,6 +18,7 @@ class Span:
     text: str
     label: str = ""
     probability: float = field(default=1.0, compare=False)
+    by_rule: bool = field(default=False, compare=False, repr=False)  # stored runs hash the repr
 
     def __post_init__(self) -> None:
         if not 0 <= self.start < self.end or self.end - self.start != len(self.text):

@@ -58,7 +58,15 @@ class LabelTable:
 
     def check(self, schema: Schema) -> None:
         for *above, node in schema.walk():
+            if not node.asks_model:
+                continue
             parent = above[-1].label if above else None
+            if above and not above[-1].asks_model and parent not in self.parents:
+                raise SchemaError(
+                    f"This joint model cannot be asked {shorten(node.wording)} about the rule answers of {parent!r}. "
+                    f"The labels that it was trained on as parents are: {', '.join(self.parents) or 'none'}. "
+                    "Give the rule one of those names, or use a prompt model."
+                )
             known = self.asked.get(parent, Columns({}, {}))
             classes = known.questions()
             if node.label not in (classes if node.options else known.spans):

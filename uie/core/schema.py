@@ -1,14 +1,14 @@
 """Schemas: trees of labels, written as strings, lists and dicts."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from uie.core.errors import SchemaError, shorten
+from uie.core.rules import REACH, RULE_KEYS, THRESHOLD, Rule
 
 MAX_LABELS = 2_000
 MAX_OPTIONS = 10_000
@@ -42,6 +42,7 @@ class Node:
     options: tuple[Option, ...] = ()
     options_at: int = 0  # where the wording's list of options opens
     children: tuple["Node", ...] = ()
+    rule: Rule | None = field(default=None, repr=False)
 
     @classmethod
     def parse(cls, source: str) -> "Node":
@@ -60,16 +61,32 @@ class Node:
     def option_names(self) -> tuple[str, ...]:
         return tuple(option.name for option in self.options)
 
+    @property
+    def asks_model(self) -> bool:
+        return self.rule is None or self.rule.asks_model
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True, slots=True, repr=False)
 class Schema:
     """What to extract: the top-level questions, each with the questions to ask about its answers."""
 
     roots: tuple[Node, ...]
+    has_rules: bool = field(init=False, compare=False)  # a threshold counts as one
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "has_rules", any(node.rule for *_, node in self.walk()))
+
+    def __repr__(self) -> str:
+        """The same in every process, and different for any change to a label, a rule or a word."""
+        rules = f", rules={[node.rule for *_, node in self.walk()]}" if self.has_rules else ""
+        return f"Schema(roots={self.roots!r}{rules})"
 
     @classmethod
     def parse(cls, value: Any) -> "Schema":
-        """Read a label, a list or a dict from labels to their children. Repeated labels are merged."""
+        """Read a label, a list or a dict from labels to their children. Repeated labels are merged.
+
+        This is safe for a stranger's JSON: it reads no file and takes no pattern.
+        """
         if isinstance(value, Schema):
             return value
         roots = _Parser().level([value], depth=1)
@@ -79,21 +96,28 @@ class Schema:
 
     @classmethod
     def load(cls, argument: str | Path) -> "Schema":
-        """Read a schema given on a command line: inline JSON, or the path of a JSON file."""
-        inline = isinstance(argument, str) and argument.lstrip().startswith(("[", "{", '"'))
+        """Read a schema given on a command line: inline JSON, a JSON or YAML file, or labels with commas between."""
+        from uie.core import schema_forms as forms  # which would slow down every `--help`
+
+        path = forms.named_file(argument)
+        if path is None:
+            return cls.parse(forms.inline_value(str(argument)))
+        content = forms.read_file(path)
         try:
-            written = str(argument) if inline else Path(argument).read_bytes()
-            return cls.parse(json.loads(written, object_pairs_hook=_merge_repeats))
-        except OSError as error:
-            raise SchemaError(
-                f"Cannot read the schema file {argument}: {error.strerror}. "
-                """Give a JSON file, or inline JSON such as '["person", "place"]'."""
-            ) from None
-        except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-            where = shorten(argument) if inline else argument
-            raise SchemaError(f"The schema {where} is not JSON in UTF-8: {error}.") from None
+            return cls.parse(forms.written_value(content, path))
+        except SchemaError as error:
+            raise SchemaError(f"{path}: {error}") from None
+
+    @classmethod
+    def of(cls, value: Any) -> "Schema":
+        """Read a schema given in Python, where a `Path` names a file and a string is always a label."""
+        return cls.load(value) if isinstance(value, Path) else cls.parse(value)
+
+    def word_files(self) -> list[Path]:
+        return [path for *_, node in self.walk() if node.rule for path in node.rule.files]
 
     def to_json(self) -> list[Any]:
+        """The labels, without their rules."""
         return _to_json(self.roots)
 
     def walk(self) -> Iterator[tuple[Node, ...]]:
@@ -121,18 +145,22 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
-def _merge_repeats(pairs: list[tuple[str, Any]]) -> dict[str, list[Any]]:
-    """JSON would keep only the last of a repeated key."""
-    merged: dict[str, list[Any]] = {}
-    for label, children in pairs:
-        merged.setdefault(label, []).extend(
-            children if isinstance(children, list) else [children] * (children is not None)
-        )
-    return merged
-
-
 def _to_json(nodes: Iterable[Node]) -> list[Any]:
     return [{node.source: _to_json(node.children)} if node.children else node.source for node in nodes]
+
+
+def _listed(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _rule(source: str, values: list[Any], depth: int) -> Rule | None:
+    """The rule among all that stands under a label."""
+    rules = {item for value in values for item in _listed(value) if isinstance(item, Rule)}
+    if len(rules) > 1:
+        raise SchemaError(f"{shorten(source)} stands twice, with different rules. Write them in one place.")
+    if depth == 1 and any(rule.reach is not None for rule in rules):
+        raise SchemaError(f"{shorten(source)} has {REACH}, but no parent to reach from.")
+    return next(iter(rules), None)
 
 
 class _Parser:
@@ -149,22 +177,29 @@ class _Parser:
                 children.setdefault(source, []).append(below)
         if children and depth > MAX_DEPTH:
             raise SchemaError(f"The schema is nested deeper than the limit of {MAX_DEPTH} levels.")
-        return tuple(self._node(source, self.level(below, depth + 1)) for source, below in children.items())
+        return tuple(
+            self._node(source, self.level(below, depth + 1), _rule(source, below, depth))
+            for source, below in children.items()
+        )
 
     def _entries(self, value: Any) -> Iterator[tuple[str, Any]]:
         if value is None:
             return
-        for item in value if isinstance(value, list | tuple) else [value]:
+        for item in _listed(value):
+            if isinstance(item, Rule):
+                continue
             for source, below in item.items() if isinstance(item, Mapping) else [(item, None)]:
                 if not isinstance(source, str) or not source.strip():
                     shown = "a list inside a list" if isinstance(source, list | tuple) else shorten(source)
                     raise SchemaError(f"The schema holds {shown} where a label belongs. A label is a non-empty string.")
+                if source in RULE_KEYS and below is not None:
+                    raise SchemaError(f"{source} belongs to a rule, and only a schema file can hold rules.")
                 self.labels += 1
                 if self.labels > MAX_LABELS:
                     raise SchemaError(f"The schema has more than the limit of {MAX_LABELS:,} labels.")
                 yield source, below
 
-    def _node(self, source: str, children: tuple[Node, ...]) -> Node:
+    def _node(self, source: str, children: tuple[Node, ...], rule: Rule | None) -> Node:
         if len(source) > MAX_OPTIONS * MAX_LABEL_LENGTH:
             raise SchemaError(f"The label {shorten(source)} is longer than a list of {MAX_OPTIONS:,} options can be.")
         node = Node.parse(source)
@@ -185,4 +220,6 @@ class _Parser:
             raise SchemaError(f"{shorten(source)} lists an option twice.")
         if node.options and children:
             raise SchemaError(f"{shorten(source)} is a class, which has no span to ask about. Move its children up.")
-        return replace(node, children=children)
+        if node.options and rule and rule.finds_spans:
+            raise SchemaError(f"{shorten(source)} is a class, which has no span to match. It takes only {THRESHOLD}.")
+        return replace(node, children=children, rule=rule)

@@ -20,6 +20,7 @@ from uie.engine.session import Engine, Hardware
 from uie.engine.store import find_engine
 from uie.prediction.architectures import architecture_of
 from uie.prediction.interface import Batching
+from uie.prediction.ruled import RuledArchitecture
 from uie.prediction.walk import Extraction, Result, walk
 
 MAX_TEXT_LENGTH = 1_000_000
@@ -32,11 +33,13 @@ class UIE:
     """Extracts what a schema names from texts. One object may serve many threads.
 
     Args:
-        schema: Labels, as strings, lists and dicts. By default, the one that the model was trained on.
+        schema: Labels, as strings, lists and dicts, or the `Path` of a schema file, which may hold rules.
+            By default, the one that the model was trained on.
         model: An official model's name, a folder, or `owner/name` on Hugging Face. By default, "uie-base".
         task_path: A checkpoint or an export. It wins over `model`.
         schema_lang: "ch" (or "zh") or "en": how a child's prompt is worded. By default, as the model was trained.
-        position_prob: The threshold for every label. By default, those saved with the model, or else 0.5.
+        position_prob: The threshold for every label that the schema gives none.
+            By default, those saved with the model, or else 0.5.
         max_seq_len: The tokens in a window. By default, what suits the texts that the model was trained on.
         batch_size: The most rows in a batch. Batches are filled to a budget of tokens in any case.
         split_sentence: Read each sentence alone.
@@ -66,7 +69,7 @@ class UIE:
         source: str | None = None,
     ) -> None:
         # Whatever can be checked without the model is checked before any download.
-        parsed = None if schema is None else Schema.parse(schema)
+        parsed = None if schema is None else Schema.of(schema)
         language = None if schema_lang is None else parse_language(schema_lang)
         _check_count("max_seq_len", max_seq_len, least=MIN_SEQ_LEN)
         _check_count("batch_size", batch_size, least=1)
@@ -99,6 +102,7 @@ class UIE:
         self.tokenizer, self.windowing = checkpoint.vocabulary.tokenizer(), windowing
         self.architecture = architecture_of(checkpoint, engine, self.tokenizer, windowing, batching, self.language)
         self._chunk_characters = _CHUNK_BATCHES * batching.tokens
+        self._trained_schema = None if settings.architecture == "prompt" else settings.schema
         self.schema = settings.schema
         if parsed:
             self.set_schema(parsed)
@@ -123,10 +127,15 @@ class UIE:
         if isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
             raise UIEError(f"Give a text or a list of texts, not {shorten(texts)}.")
         chunks = _chunks([texts] if isinstance(texts, str) else texts, self._chunk_characters)
-        return (found for chunk in chunks for found in walk(self.architecture, chunk, chosen, self.threshold, floor))
+        model = self.architecture
+        if chosen.has_rules:
+            model = RuledArchitecture(model, self.tokenizer, self._trained_schema)
+        return (found for chunk in chunks for found in walk(model, chunk, chosen, self.threshold, floor))
 
     def threshold(self, path: tuple[Node, ...]) -> float:
         """The threshold of the question at this path of a schema."""
+        if (rule := path[-1].rule) and rule.threshold is not None:
+            return rule.threshold
         if not self._saved_thresholds:
             return self._other_threshold
         return self._saved_thresholds.get(tuple(node.label for node in path), self._other_threshold)
@@ -138,7 +147,7 @@ class UIE:
         return other
 
     def _checked(self, schema: Any) -> Schema:
-        parsed = Schema.parse(schema)
+        parsed = Schema.of(schema)
         self.architecture.check(parsed)
         return parsed
 

@@ -99,4 +99,6 @@ def _to_dict(answer: Span | Choice, below: list[Inquiry]) -> dict[str, Any]:
     if isinstance(answer, Choice):
         return {"text": answer.option, "probability": answer.probability}
     shown = {"text": answer.text, "start": answer.start, "end": answer.end, "probability": answer.probability}
+    if answer.by_rule:
+        shown["source"] = "rule"
     return shown | {"relations": relations} if below and (relations := _to_result(below)) else shown

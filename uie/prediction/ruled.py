@@ -1,0 +1,115 @@
+"""A model with rules in front of it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
+
+import numpy as np
+
+from uie.core.document import Span
+from uie.core.rules import Rule
+from uie.core.schema import Node, Schema
+from uie.core.tokens import Tokenizer, Tokens
+from uie.core.windows import Windowing
+from uie.prediction.interface import Architecture, Candidate, Question, Reading
+from uie.prediction.matching import find
+
+_CERTAIN = 2.0  # above every threshold
+_LONGEST_SENTENCE = 1000  # in characters; it keeps a text with no full stop from pairing everything with everything
+_BY_SENTENCE = Windowing(_LONGEST_SENTENCE, split_sentence=True, needs_parent=True)
+_START = attrgetter("start")
+
+
+class RuledArchitecture:
+    """`trained` is the schema of a model that answers children from what it kept of its pass over the whole text."""
+
+    def __init__(self, model: Architecture, tokenizer: Tokenizer, trained: Schema | None) -> None:
+        self.model = model
+        self.tokenizer = tokenizer
+        self.opener = next((root for root in trained.roots if root.children), None) if trained else None
+
+    def check(self, schema: Schema) -> None:
+        self.model.check(schema)
+
+    def read(self, texts: Sequence[str]) -> "RuledReading":
+        return RuledReading(self, texts)
+
+
+class RuledReading:
+    def __init__(self, ruled: RuledArchitecture, texts: Sequence[str]) -> None:
+        self._ruled = ruled
+        self._texts = texts
+        self._matches: dict[tuple[int, int], list[Span]] = {}  # by text and node
+        self._tokens: dict[int, Tokens] = {}
+
+    def answer(self, questions: Sequence[Question], floor: float) -> list[list[Candidate]]:
+        matches = [self._matched(question) for question in questions]
+        numbers = [number for number, question in enumerate(questions) if self._is_for_model(question)]
+        asked = [questions[number] for number in numbers] + self._openers(questions, matches)
+        answers = dict(zip(numbers, self._reading.answer(asked, floor), strict=False)) if asked else {}
+        return [_merged(spans, answers.get(number, [])) for number, spans in enumerate(matches)]
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return self._ruled.model.read(self._texts)
+
+    def _matched(self, question: Question) -> list[Span]:
+        node, parent = question.node, question.parent
+        if not (node.rule and node.rule.finds_spans):
+            return []
+        if (key := (question.text, id(node))) not in self._matches:
+            self._matches[key] = find(node.rule, node.label, self._texts[question.text])
+        spans = self._matches[key]
+        if parent is None or not spans:
+            return spans
+        near = self._near(node.rule, self._texts[question.text], parent)
+        spans = spans[bisect_left(spans, near.start, key=_START) : bisect_left(spans, near.stop, key=_START)]
+        return [span for span in spans if (span.start, span.end) != (parent.start, parent.end)]
+
+    def _near(self, rule: Rule, text: str, parent: Span) -> range:
+        if rule.reach is not None:
+            return range(parent.start - rule.reach, parent.end + rule.reach)
+        starts, ends = self._characters[0][: len(text)], self._characters[1][: len(text)]
+        passages = _BY_SENTENCE.passages(Tokens(text, starts, starts, ends), _LONGEST_SENTENCE, parent)
+        return range(passages[0][0].own.start, passages[-1][-1].own.stop)
+
+    @cached_property
+    def _characters(self) -> tuple[np.ndarray, np.ndarray]:
+        """Starts and ends that make each character a token, so that a rule's answers depend on no model."""
+        edges = np.arange(max(map(len, self._texts)) + 1)
+        return edges[:-1], edges[1:]
+
+    def _is_for_model(self, question: Question) -> bool:
+        text, _, parent = question
+        if not (question.node.asks_model and parent and parent.by_rule):
+            return question.node.asks_model
+        if text not in self._tokens:
+            self._tokens[text] = self._ruled.tokenizer.encode(self._texts[text])
+        return bool(self._tokens[text].covering(parent.start, parent.end))  # a model cannot see a span of no tokens
+
+    def _openers(self, questions: Sequence[Question], matches: Sequence[list[Span]]) -> list[Question]:
+        """Questions whose answers are not wanted: they make the model read the texts that it will be asked about."""
+        opener = self._ruled.opener
+        if opener is None or questions[0].parent:
+            return []
+        matched = (question for question, spans in zip(questions, matches, strict=True) if spans)
+        texts = dict.fromkeys(question.text for question in matched if _leads_to_model(question.node))
+        return [Question(text, (opener,), None) for text in texts]
+
+
+def _leads_to_model(node: Node) -> bool:
+    return any(child.asks_model or _leads_to_model(child) for child in node.children)
+
+
+def _merged(spans: list[Span], candidates: list[Candidate]) -> list[Candidate]:
+    """The model's answer gives way to a rule's that it overlaps."""
+    if not spans:
+        return candidates
+
+    def is_free(answer: object) -> bool:
+        assert isinstance(answer, Span)
+        before = bisect_left(spans, answer.end, key=_START)
+        return not before or spans[before - 1].end <= answer.start
+
+    return [Candidate(span, _CERTAIN) for span in spans] + [one for one in candidates if is_free(one.answer)]
