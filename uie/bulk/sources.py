@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from uie.core.errors import UIEError
 
@@ -36,6 +36,14 @@ class Source(NamedTuple):
     def is_pipe(self) -> bool:
         """It can be read only once, and may arrive slowly."""
         return self.path == STANDARD_INPUT or self.path.is_fifo() or self.path.is_char_device()
+
+    @property
+    def can_stream(self) -> bool:
+        return self.kind in ("text", "lines", "jsonl", "csv") or not self.is_pipe
+
+    def open(self) -> BinaryIO:
+        # Not `sys.stdin`: Python cannot exit while a thread waits on that.
+        return open(0, "rb", closefd=False) if self.path == STANDARD_INPUT else self.path.open("rb")
 
 
 def find_sources(paths: Sequence[Path], lines: bool | None = None, kind: str | None = None) -> list[Source]:

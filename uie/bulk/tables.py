@@ -167,3 +167,12 @@ def _values(pyarrow: Any, column: Any, is_text: bool) -> list[Any]:
         return [time and time.replace(" ", "T") for time in column.cast(pyarrow.string()).to_pylist()]
     values = column.to_pylist()
     return [value.decode() if isinstance(value, bytes) else value for value in values] if is_text else values
+
+
+def count_parquet_rows(source: Source) -> int:
+    pyarrow = import_pyarrow()
+    try:
+        with source.path.open("rb") as file:
+            return pyarrow.parquet.read_metadata(file).num_rows
+    except (pyarrow.ArrowException, OSError):
+        return 1  # its bad record

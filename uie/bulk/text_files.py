@@ -1,5 +1,6 @@
 """Plain text and JSON."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from doccano_tools.formats.json_rows import read_rows
 from doccano_tools.limits import MAX_NESTING, MAX_TEXT_LENGTH
 from doccano_tools.log import Log
 from uie.bulk.records import TOO_LONG, BadRecord, Fields, Record, Unreadable, plain, record_of
-from uie.bulk.sources import STANDARD_INPUT, STANDARD_INPUT_NAME, Source
+from uie.bulk.sources import STANDARD_INPUT_NAME, Source
 from uie.core.errors import shorten
 
 MAX_LINE_LENGTH = 16_000_000
@@ -26,9 +27,7 @@ _DECODER = json.JSONDecoder(
 
 def open_text(source: Source, encoding: str, newline: str | None = None) -> TextIO:
     """A byte that is not text spoils only its own record: see `check_text`."""
-    is_standard = source.path == STANDARD_INPUT
-    file = 0 if is_standard else source.path
-    return open(file, encoding=encoding, errors="surrogateescape", newline=newline, closefd=not is_standard)
+    return io.TextIOWrapper(source.open(), encoding, "surrogateescape", newline)
 
 
 def lines_of(file: TextIO) -> Iterator[str]:
