@@ -1,0 +1,58 @@
+"""The routes that run the model."""
+
+import asyncio
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from starlette.requests import ClientDisconnect
+
+from doccano_tools.auto_labelling import auto_labels
+from uie.prediction.api import UIE
+from uie.prediction.walk import Extraction
+from uie.serving import bodies
+from uie.serving.batching import Batcher
+from uie.serving.bodies import read_body, respond
+from uie.serving.jobs import Intake, Render, bounded_result
+from uie.serving.limits import QUEUED_REQUESTS, Limits
+from uie.serving.metrics import Metrics
+from uie.serving.openapi import described
+
+
+def add_extraction(app: FastAPI, model: UIE, limits: Limits, metrics: Metrics) -> None:
+    intake, batcher = Intake(model, limits.work), Batcher(model, QUEUED_REQUESTS * limits.work, metrics)
+
+    async def answer(request: Request, texts: list[str], labels: Any, render: Render = bounded_result) -> list[Any]:
+        job = intake.job(texts, labels, render)
+        batcher.submit(job)
+        leaving = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
+        leaving.add_done_callback(lambda _: job.done.cancel())
+        try:
+            return await job.done
+        except asyncio.CancelledError:
+            if leaving.done():
+                raise ClientDisconnect from None
+            raise
+        finally:
+            leaving.cancel()
+
+    @app.post("/extract", **described(bodies.ExtractRequest, bodies.ExtractResponse))
+    async def extract(request: Request) -> Response:
+        """One result for each text, in order."""
+        body = await read_body(request, bodies.ExtractRequest)
+        return respond({"results": await answer(request, body.texts, body.labels)})
+
+    @app.post("/taskflow/uie", **described(bodies.TaskflowRequest, bodies.TaskflowResponse))
+    async def taskflow(request: Request) -> Response:
+        """The same in the protocol of PaddleNLP's SimpleServer. A schema holds for its own request only."""
+        body = await read_body(request, bodies.TaskflowRequest)
+        return respond({"result": await answer(request, body.data.text, body.parameters and body.parameters.labels)})
+
+    @app.post("/doccano", **described(bodies.DoccanoRequest))
+    async def doccano(request: Request) -> Response:
+        """One text's answers, for doccano's auto-labelling."""
+        body = await read_body(request, bodies.DoccanoRequest)
+        return respond(*await answer(request, [body.text], body.labels, _for_doccano))
+
+
+def _for_doccano(extraction: Extraction) -> Any:
+    return auto_labels(extraction.to_document())
