@@ -18,7 +18,6 @@ from uie.bulk.ray_start import LOCAL, connected
 from uie.checkpoints import official
 from uie.core.errors import ModelError, UIEError
 
-_RETRIES = 5  # of a parcel. Without a limit, one that exhausts a worker's memory would be tried for ever
 _BYTES_IN_FLIGHT_PER_WORKER = 32 * 2**20
 
 
@@ -34,9 +33,8 @@ class Cluster:
             blocks = self._dataset(ray, job, done, digest).iter_batches(batch_size=None, batch_format="pyarrow")
             try:
                 yield _in_order(blocks, done)
-            except ray.exceptions.RayError as error:
-                cause = str(error).strip().splitlines() or [type(error).__name__]
-                raise UIEError(f"Ray gave up: {cause[-1]} With --output, the same command resumes the job.") from None
+            except (ray.exceptions.RayError, ray.data.exceptions.ExecutionTimeoutError) as error:
+                raise UIEError(f"Ray gave up: {error}\nWith --output, the same command resumes the job.") from None
 
     def _dataset(self, ray: Any, job: Job, done: int, digest: str) -> Any:
         keywords = _worker_keywords(job.keywords)
@@ -48,7 +46,6 @@ class Cluster:
             object_store_memory=(workers + 1) * _BYTES_IN_FLIGHT_PER_WORKER
         )
         context.target_max_block_size = 1  # each parcel leaves the reader at once
-        context.execution_no_progress_timeout_s = -1  # a resume may read for long before its first parcel
         context.enable_progress_bars = context.print_on_execution_start = False
         here = {f"node:{ray.util.get_node_ip_address()}": 0.001}  # only this node need see the inputs
         return (
@@ -65,8 +62,6 @@ class Cluster:
                 compute=ray.data.ActorPoolStrategy(size=workers),
                 num_cpus=needs["CPU"],
                 num_gpus=needs["GPU"],
-                max_restarts=-1,
-                max_task_retries=_RETRIES,
             )
         )
 

@@ -13,6 +13,7 @@ from uie.bulk.records import GoodRecord, Record, record_of
 from uie.bulk.sources import Source
 
 PARCEL_RECORDS, PARCEL_CHARACTERS = 512, 65_536  # as far as `UIE.stream` reads ahead on a GPU
+_SKIPPED_PER_SIGN = 16
 _PATIENCE = 0.1  # seconds that a record from a pipe waits for others
 
 
@@ -37,12 +38,14 @@ class Inputs:
         return chain(given, read_sources(self.sources, self.text_column, self.encoding))
 
     def parcels(self, done: int = 0) -> Iterator[Parcel]:
-        """Those with a record past the first `done`."""
+        """Those with a record past the first `done`. Empty ones before them show Ray that the job is alive."""
         is_live = any(source.is_pipe for source in self.sources)
         start = 0
-        for records in _groups(_with_pauses(self.records()) if is_live else self.records()):
+        for number, records in enumerate(_groups(_with_pauses(self.records()) if is_live else self.records()), 1):
             if start + len(records) > done:
                 yield Parcel(start, records, max(0, done - start))
+            elif number % _SKIPPED_PER_SIGN == 0:
+                yield Parcel(done, [])
             start += len(records)
 
 

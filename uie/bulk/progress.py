@@ -18,9 +18,11 @@ log = logging.getLogger(__name__)
 def reported(answers: Iterable[Answer], done: int, total: int | None, quiet: bool) -> Iterator[Answer]:
     """`quiet` leaves only the bad records."""
     has_bar = not quiet and sys.stderr.isatty()
-    started = last_line = time.monotonic()
+    started = last_line = 0.0
     with tqdm(total=total, initial=done, unit=" texts", disable=not has_bar, leave=False, smoothing=0.02) as bar:
         for count, answer in enumerate(answers, done + 1):
+            if not started:  # a cluster's start is no part of the rate
+                started = last_line = time.monotonic()
             if answer.problem:
                 bar.write(harmless(answer.problem), sys.stderr)
             if has_bar:

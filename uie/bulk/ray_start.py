@@ -32,6 +32,8 @@ def connected(address: str) -> Iterator[Any]:
     if "://" in address:
         raise UIEError(f"Ray Data does not run over {address}. Run this on a node of the cluster, with --ray auto.")
     os.environ.update(RAY_USAGE_STATS_ENABLED="0", **_private_environment() if address == LOCAL else {})
+    # Ray's core prints a false alarm about every actor pool, and raises its real errors as well.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     try:
         import ray.data
     except ImportError:

@@ -1,0 +1,150 @@
+import csv
+import datetime
+import decimal
+import json
+import zipfile
+
+import docx
+import pyarrow
+import pyarrow.parquet
+import pypdf
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from uie.bulk.inputs import GoodRecord, read_inputs
+
+
+def read(path, content=None, **options):
+    """The fields of each good record, and the message of each bad one."""
+    if content is not None:
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    records = read_inputs([path], **options)
+    return [it.fields if isinstance(it, GoodRecord) else f"{it.place}: {it.reason}" for it in records]
+
+
+_TEXTS = st.text('a中😀 ,;"\t\r\n\u2028', max_size=8)
+
+
+@given(
+    st.lists(st.tuples(_TEXTS, _TEXTS), max_size=5), st.sampled_from(",;\t"), st.sampled_from(["utf-8-sig", "utf-16"])
+)
+def test_what_was_written_is_read(tmp_path_factory, pairs, separator, encoding):
+    folder = tmp_path_factory.mktemp("written")
+    rows = [{"id": str(number), "text": text, "note": note} for number, (text, note) in enumerate(pairs)]
+    with (folder / "a.csv").open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows([["id", "text", "note"], *map(dict.values, rows)])
+    lines = "".join(json.dumps(row, ensure_ascii=False) + "\r\n\r\n" for row in rows)
+    (folder / "b.jsonl").write_bytes(lines.encode(encoding))
+    (folder / "c.json").write_bytes(json.dumps(rows, indent=1).encode(encoding))
+    assert read(folder, encoding=encoding.removesuffix("-sig")) == rows * 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["sep=;\r\nid;Text;;\r\n1;ann;;\r\n;;;\r\n", "Report\n\nid, text\n1, ann", "id,text\n\ufeffid,text\n1,ann\n"],
+)
+def test_csv_as_people_save_it(tmp_path, content):
+    assert read(tmp_path / "a.csv", content) == [{"id": "1", "text": "ann"}]
+
+
+def test_a_broken_csv_row_costs_only_itself(tmp_path):
+    found = read(tmp_path / "a.csv", b'id,text\n1,"open\n2,two\n3,"three"\n4,a,b\n5,caf\xe9\n6,"open\n7,seven\n')
+    assert [row["id"] for row in found if isinstance(row, dict)] == ["2", "3", "7"]
+    assert "line 2: a quoted cell" in found[0] and "line 5: " in found[3] and "line 6: the byte 0xe9" in found[4]
+    assert "Did you mean 'texts'" in read(tmp_path / "a.csv", "id,texts\n1,a\n")[0]
+
+
+def test_a_broken_json_line_costs_only_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr("uie.bulk.text_files.MAX_LINE_LENGTH", 20_000)
+    deep = '{"text": "a", "b": ' + "[" * 200 + "]" * 200 + "}"
+    lines = ['{"text": "a', "[1]", "[" * 9_000, deep, "x" * 50_000, '{"text": "ok", "a": NaN, "b": 1e999}']
+    *bad, good = read(tmp_path / "a.jsonl", "\n".join(lines))
+    for number, cause in enumerate(["not valid JSON", "not a JSON object", "too deep", "nested deeper", "longer than"]):
+        assert f"line {number + 1}: " in bad[number] and cause in bad[number]
+    assert good == {"text": "ok", "a": None, "b": "inf"}
+
+
+def test_text_files_and_folders(tmp_path):
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/round").symlink_to(tmp_path)
+    for name in ("b/c.TXT", "a.txt", ".hidden.txt", "~$lock.docx", "photo.jpg"):
+        (tmp_path / name).write_bytes("\ufeffann\r\n\r\nbob".encode())
+    assert read(tmp_path) == [{"path": str(tmp_path / name), "text": "ann\n\nbob"} for name in ("a.txt", "b/c.TXT")]
+    assert [(row["line"], row["text"]) for row in read(tmp_path / "a.txt", lines=True)] == [(1, "ann"), (3, "bob")]
+    assert all("--encoding" in row for row in read(tmp_path / "a.txt", "ann\nbob".encode("utf-16"), lines=True))
+    assert read(tmp_path / "a.txt", "北京".encode("gbk"), encoding="gbk")[0]["text"] == "北京"
+    assert "add --lines" in read(tmp_path / "a.txt", "a\n" * 500_001)[0]
+
+
+def test_parquet_values_become_json(tmp_path):
+    path = tmp_path / "a.parquet"
+    columns = {
+        "text": [b"ann", b"\xff", None],
+        "id": pyarrow.array([2**64 - 1] * 3, pyarrow.uint64()),
+        "day": [datetime.date(2024, 2, 8)] * 3,
+        "at": pyarrow.array([1] * 3, pyarrow.timestamp("ns")),
+        "took": pyarrow.array([1] * 3, pyarrow.duration("ns")),
+        "more": [{"raw": b"\0\1", "price": decimal.Decimal("1.10"), "scores": [float("nan"), 0.5]}] * 3,
+    }
+    pyarrow.parquet.write_table(pyarrow.table(columns), path, row_group_size=2)
+    good, undecoded, empty = read(path)
+    assert good == {
+        "text": "ann",
+        "id": 2**64 - 1,
+        "day": "2024-02-08",
+        "at": "1970-01-01T00:00:00.000000001",
+        "took": "1",
+        "more": {"raw": "AAE=", "price": "1.10", "scores": [None, 0.5]},
+    }
+    assert "row 2: " in undecoded and "row 3: " in empty
+    assert "cannot be read as Parquet" in read(path, path.read_bytes()[:-20])[0]
+
+
+def write_pdf(path, *pages, **passwords):
+    writer = pypdf.PdfWriter()
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    fonts = DictionaryObject(
+        {NameObject("/F"): DictionaryObject({NameObject(k): NameObject(v) for k, v in font.items()})}
+    )
+    for text in pages:
+        page, commands = writer.add_blank_page(200, 200), DecodedStreamObject()
+        commands.set_data(f"BT /F 12 Tf 9 99 Td ({text}) Tj ET".encode())
+        page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+        page.replace_contents(commands.flate_encode())
+    if passwords:
+        writer.encrypt(**passwords)
+    writer.write(path)
+    return path
+
+
+def test_pdf(tmp_path):
+    path = tmp_path / "a.pdf"
+    expected = {"path": str(path), "pages_without_text": [3], "text": "ann\n\nbob\n\n"}
+    assert read(write_pdf(path, "ann", "bob", "")) == [expected]
+    assert "cannot be read as a PDF" in read(path, path.read_bytes()[:300])[0]
+    assert "OCR" in read(write_pdf(path, ""))[0]
+    assert "has a password" in read(write_pdf(path, "ann", user_password="secret"))[0]
+    assert read(write_pdf(path, "ann", user_password="", owner_password="secret"))[0]["text"] == "ann"
+    assert "larger than the limit" in read(write_pdf(path, "a" * 9_000_000))[0]
+
+
+def test_docx(tmp_path):
+    path, document = tmp_path / "a.docx", docx.Document()
+    paragraph = document.add_paragraph("Ann ")
+    for change, text in (("w:del", "left"), ("w:ins", "joined")):
+        paragraph._p.append(tracked := docx.oxml.OxmlElement(change))
+        tracked.append(paragraph.add_run(text)._r)
+    table = document.add_table(2, 2)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "Staff"
+    table.cell(1, 0).text, table.cell(1, 1).text = "Bob", "Rome"
+    document.add_paragraph("End")
+    document.save(path)
+    assert read(path) == [{"path": str(path), "text": "Ann joined\nStaff\nBob\tRome\nEnd"}]
+    assert "damaged" in read(path, path.read_bytes()[:-40])[0]
+    docx.Document().save(path)
+    assert "no text" in read(path)[0]
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bomb:
+        bomb.writestr("word/document.xml", bytes(65 * 2**20))
+    assert "larger than the limit" in read(path)[0]
