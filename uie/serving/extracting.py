@@ -15,7 +15,7 @@ from uie.serving.bodies import read_body, respond
 from uie.serving.jobs import Intake, Render, bounded_result
 from uie.serving.limits import QUEUED_REQUESTS, Limits
 from uie.serving.metrics import Metrics
-from uie.serving.openapi import described
+from uie.serving.routes import post
 
 
 def add_extraction(app: FastAPI, model: UIE, limits: Limits, metrics: Metrics) -> None:
@@ -35,19 +35,19 @@ def add_extraction(app: FastAPI, model: UIE, limits: Limits, metrics: Metrics) -
         finally:
             leaving.cancel()
 
-    @app.post("/extract", **described(bodies.ExtractRequest, bodies.ExtractResponse))
+    @post(app, "/extract", bodies.ExtractRequest, bodies.ExtractResponse)
     async def extract(request: Request) -> Response:
         """One result for each text, in order."""
         body = await read_body(request, bodies.ExtractRequest)
         return respond({"results": await answer(request, body.texts, body.labels)})
 
-    @app.post("/taskflow/uie", **described(bodies.TaskflowRequest, bodies.TaskflowResponse))
+    @post(app, "/taskflow/uie", bodies.TaskflowRequest, bodies.TaskflowResponse)
     async def taskflow(request: Request) -> Response:
         """The same in the protocol of PaddleNLP's SimpleServer. A schema holds for its own request only."""
         body = await read_body(request, bodies.TaskflowRequest)
         return respond({"result": await answer(request, body.data.text, body.parameters and body.parameters.labels)})
 
-    @app.post("/doccano", **described(bodies.DoccanoRequest))
+    @post(app, "/doccano", bodies.DoccanoRequest)
     async def doccano(request: Request) -> Response:
         """One text's answers, for doccano's auto-labelling."""
         body = await read_body(request, bodies.DoccanoRequest)

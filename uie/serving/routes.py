@@ -1,7 +1,10 @@
-"""Describing routes that read their own bodies, which FastAPI would read without a limit."""
+"""Routes that read their own bodies, within our limits, and are still described in OpenAPI."""
 
+from collections.abc import Callable
 from typing import Any
 
+from fastapi import FastAPI
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from uie.serving.bodies import Problem
@@ -17,11 +20,26 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def described(request: type[BaseModel], response: type[BaseModel] | None = None) -> dict[str, Any]:
-    """Keywords for a route's decorator."""
+class _DirectRoute(APIRoute):
+    """Hands the request straight over. With a fast model, FastAPI's solving of parameters shows in the throughput."""
+
+    def get_route_handler(self) -> Any:
+        return self.endpoint
+
+
+def post(app: FastAPI, path: str, request: type[BaseModel], response: type[BaseModel] | None = None) -> Callable:
+    """A decorator for a function from a `Request` to a `Response`."""
     schema = request.model_json_schema()
     body = {"required": True, "content": {"application/json": {"schema": _inlined(schema, schema.pop("$defs", {}))}}}
-    return {"openapi_extra": {"requestBody": body}, "responses": PROBLEMS, "response_model": response}
+    return lambda endpoint: app.router.add_api_route(
+        path,
+        endpoint,
+        methods=["POST"],
+        route_class_override=_DirectRoute,
+        openapi_extra={"requestBody": body},
+        responses=PROBLEMS,
+        response_model=response,
+    )
 
 
 def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
