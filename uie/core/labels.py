@@ -1,5 +1,6 @@
 """The joint model's labels: which column of its heads answers each question of the schema it was trained on."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from uie.core.errors import SchemaError, shorten, suggestion
 from uie.core.schema import Node, Schema
 
 TOP, CHILD = "top", "child"  # the two heads
+TRIGGER = re.compile(r"(trigger([ _]word)?|触发词)$", re.IGNORECASE)  # how the label of an event ends
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,12 @@ import regex
 
 from uie.core.document import Span
 from uie.core.errors import UIEError, shorten
-from uie.core.patterns import compile_pattern
+from uie.core.patterns import SPACED_LETTER, compile_pattern
 from uie.core.rules import Rule
 
 SECONDS = 2.0  # for one label on one text, and as much again for each further...
 _CHARACTERS = 100_000
-_SPACED = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
-_INSIDE_WORD = regex.compile(rf"(?<={_SPACED}){_SPACED}", regex.VERSION1)
+_INSIDE_WORD = regex.compile(rf"(?<={SPACED_LETTER}){SPACED_LETTER}", regex.VERSION1)
 _OTHER_SPACE = regex.compile(r"[^\S ]")
 
 Place = tuple[int, int]
