@@ -19,6 +19,10 @@ COMMANDS = {
     "finetune": "Fine-tune a model on labelled data.",
     "evaluate": "Score a model on labelled data.",
     "export": "Write a self-contained folder to predict from.",
+    "extract": "Run a model over texts, files and folders.",
+    "serve": "Answer over HTTP, with a page to try texts on.",
+    "graph": "Merge results into a knowledge graph.",
+    "distill": "Teach a small, fast model from a large one.",
 }
 
 
