@@ -56,7 +56,7 @@ def _seconds(step: Step, batches: Sequence[list[int]]) -> float:
 def _plain_step(config: EncoderConfig, lengths: Sequence[int], pad_to: int) -> Step:
     from uie.models.runtime import paddle, paddlenlp
 
-    network = paddlenlp.transformers.UIE(paddlenlp.transformers.ErnieConfig(**config.to_paddlenlp()))
+    network = paddlenlp.transformers.UIE(paddlenlp.transformers.ErnieConfig(**config.to_json()))
     network.ernie.embeddings.word_embeddings.weight.stop_gradient = True  # as in ours
     optimizer = paddle.optimizer.AdamW(
         1e-5, parameters=network.parameters(), grad_clip=paddle.nn.ClipGradByGlobalNorm(1)

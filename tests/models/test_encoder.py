@@ -30,7 +30,7 @@ def random_weights(config):
 def test_states_and_gradients_equal_paddlenlps(config):
     weights = random_weights(config)
     network = paddlenlp.transformers.ErnieMModel if config.multilingual else paddlenlp.transformers.ErnieModel
-    reference = network(network.config_class(**config.to_paddlenlp()))
+    reference = network(network.config_class(**config.to_json()))
     parameters = dict(reference.named_parameters())
     for name, values in weights.items():
         parameters[name].set_value(values)

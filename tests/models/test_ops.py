@@ -6,7 +6,7 @@ from uie.models.runtime import paddle, seed_everything
 
 
 @pytest.mark.parametrize("frozen", [None, "states", "weight", "bias"])
-@pytest.mark.parametrize("shape", [(7, 6), (1, 6), (2, 3, 6)])
+@pytest.mark.parametrize("shape", [(7, 6), (1, 6)])
 @pytest.mark.parametrize("operation", [linear, layer_norm])
 def test_values_and_gradients_equal_the_layers_own(operation, shape, frozen):
     outcomes = []

@@ -1,15 +1,14 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import tiny
 from uie.checkpoints.checkpoint import Checkpoint
-from uie.core.cascade import symbols
 from uie.core.document import Document, Span
 from uie.core.schema import Schema
+from uie.core.stretches import Stretch, text_inputs
 from uie.core.tokens import WordPieceTokenizer
 from uie.core.windows import cut
 from uie.training.joint import JointLearner
@@ -20,20 +19,29 @@ mentions = st.builds(lambda first, more: Mention("a", first, first + more), st.i
 
 
 def test_case_survives_a_lower_casing_tokenizer():
-    ids, cases = symbols(TOKENIZER.encode("ann Ann 😀 ANN A")).T.tolist()
+    tokens = TOKENIZER.encode("ann Ann 😀 ANN A")
+    packing, inputs = text_inputs([Stretch(tokens, range(2)), Stretch(tokens, range(2, 5))], TOKENIZER)
+    ids, cases = (inputs[name][packing.inner].tolist() for name in ("ids", "cases"))
     assert ids[0] == ids[1] == ids[3]
     assert cases == [0, 1, 0, 3, 1]
 
 
-@given(st.dictionaries(st.none() | mentions, st.sets(mentions, max_size=5).map(Answers)), st.integers(8, 70))
+@given(
+    st.dictionaries(st.none() | mentions, st.dictionaries(mentions, st.floats(0, 1), max_size=5).map(Answers)),
+    st.integers(8, 70),
+)
 def test_a_window_has_its_whole_parents_and_every_answer_that_touches_it(gold, room):
     tokens = TOKENIZER.encode(" ".join(tiny.WORDS * 3))
     for (read, _), example in zip(cut(range(60), room), windowed(tokens, gold, room), strict=True):
         shift = 1 - read.start
-        assert np.array_equal(example.symbols[:, 0], tokens.ids[read])
+        assert example.stretch == (tokens, read)
         assert example.gold == {
             parent and parent.shifted(shift): Answers(
-                {span.shifted(shift) for span in answers.spans if span.first < read.stop and span.last >= read.start}
+                {
+                    span.shifted(shift): share
+                    for span, share in answers.spans.items()
+                    if span.first < read.stop and span.last >= read.start
+                }
             )
             for parent, answers in gold.items()
             if parent is None or (parent.first in read and parent.last in read)

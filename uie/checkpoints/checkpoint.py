@@ -6,7 +6,7 @@ from pathlib import Path
 
 import xxhash
 
-from uie.checkpoints.config import EncoderConfig, Weights, read_config
+from uie.checkpoints.config import Config, EncoderConfig, Weights, read_config
 from uie.checkpoints.settings import SETTINGS, Settings
 from uie.checkpoints.vocabulary import PIECES, TOKENIZER_CONFIG, VOCABULARY, Vocabulary
 from uie.checkpoints.weights import PADDLE_WEIGHTS, READERS, read_weights, require, write_weights
@@ -22,7 +22,7 @@ _TASK_TABLE = "embeddings.task_type_embeddings.weight"
 class Model:
     """All of a model in memory. `weights` holds the encoder's tensors, and the heads' if it has any."""
 
-    config: EncoderConfig
+    config: Config
     settings: Settings
     vocabulary: Vocabulary
     weights: Weights
@@ -37,7 +37,7 @@ class Checkpoint:
     """A folder with its small files read. An exported one has an engine in place of weights."""
 
     folder: Path
-    config: EncoderConfig
+    config: Config
     settings: Settings
     vocabulary: Vocabulary
     weights_file: Path | None
@@ -54,8 +54,10 @@ class Checkpoint:
             )
         if weights_file is None and (folder / "model_best").is_dir():
             raise ModelError(f"{folder} is a training run's folder. Its model is {folder / 'model_best'}.")
-        config = read_config(folder)
-        return cls(folder, config, Settings.read(folder), Vocabulary.read(folder, config), weights_file)
+        config, settings = read_config(folder), Settings.read(folder)
+        if isinstance(config, EncoderConfig) == (settings.architecture == "tagger"):
+            raise ModelError(f"In {folder}, {SETTINGS} is missing or another model's. Restore the file from a copy.")
+        return cls(folder, config, settings, Vocabulary.read(folder, config), weights_file)
 
     def require_weights_file(self) -> Path:
         if self.weights_file is None:
@@ -69,7 +71,9 @@ class Checkpoint:
         path = self.require_weights_file()
         weights = read_weights(path)
         # uie-base-en's config asks for a task table that some of its weights files do not have.
-        config = self.config if _TASK_TABLE in weights else replace(self.config, task_types=0)
+        config = self.config
+        if isinstance(config, EncoderConfig) and _TASK_TABLE not in weights:
+            config = replace(config, task_types=0)
         require(weights, config.tensor_shapes(), path)
         if f"encoder.layers.{config.layers}.norm1.weight" in weights:
             raise ModelError(f"{path} has more layers than the {config.layers} that its config states.")
@@ -78,11 +82,11 @@ class Checkpoint:
     def fingerprint(self) -> str:
         """Changes whenever anything that an engine is built from does."""
         settings = self.settings
-        joint = settings.architecture == "joint" and [
+        joint = settings.architecture != "prompt" and [
             settings.parent_layers,
             settings.schema and settings.schema.to_json(),
         ]
-        digest = xxhash.xxh3_128(json.dumps([self.config.to_paddlenlp(), joint], sort_keys=True).encode())
+        digest = xxhash.xxh3_128(json.dumps([self.config.to_json(), joint], sort_keys=True).encode())
         with self.require_weights_file().open("rb") as file:
             while block := file.read(1 << 20):
                 digest.update(block)
@@ -91,6 +95,6 @@ class Checkpoint:
 
 def write_description(folder: Path, model: Model | Checkpoint) -> None:
     """Everything but the weights and the engine."""
-    write_json(folder / "config.json", model.config.to_paddlenlp())
+    write_json(folder / "config.json", model.config.to_json())
     model.vocabulary.write(folder)
     model.settings.write(folder)

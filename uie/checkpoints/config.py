@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from uie.checkpoints.shapes import with_biases
+from uie.checkpoints.tagger_config import MODEL_TYPE, TaggerConfig
 from uie.core.errors import ModelError
 from uie.core.files import read_json_object
 
@@ -47,7 +49,7 @@ class EncoderConfig:
     def max_tokens(self) -> int:
         return self.positions - self.first_position
 
-    def to_paddlenlp(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         """The content of a `config.json`, and the keywords of PaddleNLP's config classes."""
         return {
             "architectures": ["UIEM" if self.multilingual else "UIE"],
@@ -83,23 +85,17 @@ class EncoderConfig:
         return tables | with_biases(weights)
 
 
-def with_biases(weights: dict[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
-    """The shapes of both tensors of each named layer, given the shape of its weight."""
-    return {
-        f"{name}.{part}": shape if part == "weight" else shape[-1:]
-        for name, shape in weights.items()
-        for part in ("weight", "bias")
-    }
+Config = EncoderConfig | TaggerConfig
 
 
-def read_config(folder: Path) -> EncoderConfig:
-    """Read PaddleNLP's old or new config file, or that of a BERT or an ERNIE on Hugging Face."""
+def read_config(folder: Path) -> Config:
+    """Read PaddleNLP's old or new config file, that of a BERT or an ERNIE on Hugging Face, or a tagger's."""
     path = next((folder / name for name in CONFIG_FILES if (folder / name).is_file()), None)
     if path is None:
         raise ModelError(f"{folder} is not a model folder: it has no config.json.")
     stored = read_json_object(path)
     try:
-        return _parse(stored, path)
+        return TaggerConfig.parse(stored) if stored.get("model_type") == MODEL_TYPE else _parse(stored, path)
     except (TypeError, AttributeError, LookupError) as error:
         raise ModelError(f"{path} is not a model's config ({error}). Copy or download the model again.") from None
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from uie.checkpoints.config import EncoderConfig
+from uie.checkpoints.config import Config
+from uie.checkpoints.tagger_config import TaggerConfig
 from uie.core.errors import ModelError
 from uie.core.files import read_json_object, write_json
-from uie.core.tokens import SPECIAL_TOKENS, SentencePieceTokenizer, Tokenizer, WordPieceTokenizer
+from uie.core.tokens import SPECIAL_TOKENS, SentencePieceTokenizer, Tokenizer, WordPieceTokenizer, WordTokenizer
 
 VOCABULARY = "vocab.txt"
 PIECES = "sentencepiece.bpe.model"
@@ -19,9 +20,10 @@ class Vocabulary:
     ids: dict[str, int]
     lowercase: bool
     multilingual: bool
+    whole_words: bool = False  # a tagger's
 
     @classmethod
-    def read(cls, folder: Path, config: EncoderConfig) -> "Vocabulary":
+    def read(cls, folder: Path, config: Config) -> "Vocabulary":
         for name in (VOCABULARY, PIECES) if config.multilingual else (VOCABULARY,):
             if not (folder / name).is_file():
                 raise ModelError(f"{folder} has no {name}. Copy it from the model that this one was trained from.")
@@ -36,9 +38,12 @@ class Vocabulary:
         if len(lines) > config.vocab:
             raise ModelError(f"{path} has {len(lines)} tokens, and the model only {config.vocab}. It is another's.")
         stored = read_json_object(folder / TOKENIZER_CONFIG) if (folder / TOKENIZER_CONFIG).is_file() else {}
-        return cls(folder, ids, bool(stored.get("do_lower_case", not config.multilingual)), config.multilingual)
+        lowercase = bool(stored.get("do_lower_case", not config.multilingual))
+        return cls(folder, ids, lowercase, config.multilingual, isinstance(config, TaggerConfig))
 
     def tokenizer(self) -> Tokenizer:
+        if self.whole_words:
+            return WordTokenizer(self.ids)
         if not self.multilingual:
             return WordPieceTokenizer(self.ids, self.lowercase)
         try:

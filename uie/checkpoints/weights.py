@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from uie.checkpoints.config import EncoderConfig, Weights
+from uie.checkpoints.config import Config, EncoderConfig, Weights
 from uie.checkpoints.pickles import read_paddle, read_torch
+from uie.checkpoints.shapes import with_biases
 from uie.core.errors import ModelError
 
 PADDLE_WEIGHTS = "model_state.pdparams"
@@ -78,13 +79,12 @@ def require(weights: Weights, shapes: Mapping[str, tuple[int, ...]], path: Path)
     return {name: weights[name] for name in shapes}
 
 
-def write_weights(path: Path, weights: Weights, config: EncoderConfig) -> None:
-    """Write a `model_state.pdparams` that PaddleNLP loads whole, so with a pooler, although nothing uses it."""
-    hidden = config.hidden
-    pooler = {"pooler.dense.weight": np.zeros((hidden, hidden), "f4"), "pooler.dense.bias": np.zeros(hidden, "f4")}
-    named = {
-        f"{config.prefix}.{name}" if name.startswith(_ENCODER) else name: np.ascontiguousarray(tensor)
-        for name, tensor in (pooler | weights).items()
-    }
+def write_weights(path: Path, weights: Weights, config: Config) -> None:
+    """Write a `model_state.pdparams`. PaddleNLP loads an ERNIE's whole, so it has a pooler that nothing uses."""
+    if isinstance(config, EncoderConfig):
+        shapes = with_biases({"pooler.dense": (config.hidden, config.hidden)})
+        weights = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()} | weights
+        weights = {f"{config.prefix}.{name}" if name.startswith(_ENCODER) else name: it for name, it in weights.items()}
+    named = {name: np.ascontiguousarray(tensor) for name, tensor in weights.items()}
     with path.open("wb") as file:
         pickle.dump(named, file, protocol=4)

@@ -11,10 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from uie.core.packing import Arrays, Packing
-from uie.core.tokens import Tokens
 
 START, END, INSIDE = range(3)
-CASES = 4
 PROPOSAL_LOGIT = -3.5  # a start or an end below this is not paired
 _ENDS_PER_START = 8
 _STEPS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 17, 23, 32, 48, 72, 128])  # where each bucket of a distance begins
@@ -59,22 +57,6 @@ def propose(likely: np.ndarray, segments: np.ndarray, longest: int) -> Proposals
     end_labels, lasts = np.divmod(ends[nearest[which, rank]], count)
     fits = (labels == end_labels) & (segments[firsts] == segments[lasts]) & (lasts - firsts < longest)
     return Proposals(labels[fits], firsts[fits], lasts[fits])
-
-
-def symbols(tokens: Tokens) -> np.ndarray:
-    """[tokens, 2]: each token's id and its case, which marks names and which a lower-casing tokenizer drops.
-
-    The case tells whether the token's first character is a capital, and whether the next one is.
-    """
-    capitals = np.char.isupper(np.array([f"{tokens.text} "]).view("U1"))
-    return np.stack([tokens.ids, capitals[tokens.starts] + 2 * capitals[tokens.starts + 1]], axis=1)
-
-
-def text_inputs(rows: Sequence[np.ndarray], cls_id: int, sep_id: int) -> tuple[Packing, Arrays]:
-    """Each row is a stretch of a text's `symbols`."""
-    parts = [part for row in rows for part in ([[cls_id, 0]], row, [[sep_id, 0]])]
-    ids, cases = np.concatenate(parts, dtype=np.int64).T.copy()
-    return Packing([len(row) + 2 for row in rows]), {"ids": ids, "types": np.zeros_like(ids), "cases": cases}
 
 
 def parent_inputs(packing: Packing, parents: Sequence[Parent]) -> Arrays:

@@ -1,6 +1,7 @@
 """Batches of rows, packed end to end so that only attention ever sees padding."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,11 @@ class Packing:
         self.rows, self.positions = np.nonzero(self.mask)  # each [tokens]
         self.pad_indices = self.starts[:, None] + columns * self.mask  # [rows, longest]; padding repeats a token
         self.unpad_indices = np.flatnonzero(self.mask)  # [tokens]
+
+    @cached_property
+    def inner(self) -> np.ndarray:
+        """The tokens that are neither first nor last in their row."""
+        return np.flatnonzero((self.positions > 0) & (self.positions < self.lengths[self.rows] - 1))
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:
         """One value per token, as one view per row."""

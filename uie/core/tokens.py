@@ -1,9 +1,12 @@
-"""Texts as token ids, with each token's offsets. The ids equal those of PaddleNLP's tokenizers."""
+"""Texts as token ids, with each token's offsets. An ERNIE's ids equal those of PaddleNLP's tokenizers."""
 
 import re
+import sys
+import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, chain
 
 import numpy as np
 import regex
@@ -14,6 +17,9 @@ from uie.core.document import Span
 SPECIAL_TOKENS = {"unk": "[UNK]", "sep": "[SEP]", "pad": "[PAD]", "cls": "[CLS]", "mask": "[MASK]"}
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _MARKS = regex.compile(r"\p{Mn}+")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD = regex.compile(rf"([[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|\d+|[^\s\p{{C}}])", regex.V1)
+_Split = tuple[Iterable[int], Iterable[int]]  # the ids, and each token's start and end in turn
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,9 +55,9 @@ class Tokenizer(ABC):
 
     def encode(self, text: str) -> Tokens:
         # A lone surrogate cannot cross into the native tokenizers; its stand-in keeps the offsets.
-        ids, offsets = self._split(_SURROGATES.sub("\ufffd", text))
-        starts, ends = np.array(offsets, dtype=np.int64).reshape(-1, 2).T.copy()  # or each search would cast them
-        return Tokens(text, np.array(ids, dtype=np.int32), starts, ends)
+        ids, edges = self._split(_SURROGATES.sub("\ufffd", text))
+        starts, ends = np.fromiter(edges, np.int64).reshape(-1, 2).T.copy()  # or each search would copy them
+        return Tokens(text, np.fromiter(ids, np.int32), starts, ends)
 
     def encode_all(self, texts: Sequence[str]) -> list[Tokens]:
         """Equal texts get the same object, which lets a model read them once."""
@@ -59,7 +65,7 @@ class Tokenizer(ABC):
         return [distinct[text] for text in texts]
 
     @abstractmethod
-    def _split(self, text: str) -> tuple[list[int], list[tuple[int, int]]]: ...
+    def _split(self, text: str) -> _Split: ...
 
 
 class WordPieceTokenizer(Tokenizer):
@@ -77,9 +83,9 @@ class WordPieceTokenizer(Tokenizer):
             [split.WhitespaceSplit(), split.Split(tokenizers.Regex(self._APART), "isolated")]
         )
 
-    def _split(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    def _split(self, text: str) -> _Split:
         encoding = self._native.encode(text, add_special_tokens=False)
-        return encoding.ids, encoding.offsets
+        return encoding.ids, chain.from_iterable(encoding.offsets)
 
 
 class SentencePieceTokenizer(Tokenizer):
@@ -96,7 +102,7 @@ class SentencePieceTokenizer(Tokenizer):
         self._vocabulary = vocabulary
         self._native = sentencepiece.SentencePieceProcessor(model_proto=model)
 
-    def _split(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+    def _split(self, text: str) -> _Split:
         _, origins = self._native.normalize(text, with_offsets=True)
         unknown = self._vocabulary["[UNK]"]
         ids, offsets, place = [], [], 0
@@ -106,4 +112,36 @@ class SentencePieceTokenizer(Tokenizer):
                 ids.append(self._vocabulary.get(part.group(), unknown))
                 offsets.append((origins[place + first], max(origins[place + stop], origins[place + stop - 1] + 1)))
             place += len(piece)
-        return ids, offsets
+        return ids, chain.from_iterable(offsets)
+
+
+class WordTokenizer(Tokenizer):
+    """The tagger's scheme: runs of letters, runs of digits, and any other character alone, so each Chinese one."""
+
+    def __init__(self, vocabulary: dict[str, int]) -> None:
+        super().__init__(vocabulary)
+        self._ids = _WordIds(vocabulary)
+
+    def _split(self, text: str) -> _Split:
+        parts = _WORD.split(text)  # gaps and words in turn
+        return map(self._ids.__getitem__, parts[1::2]), accumulate(map(len, parts[:-1]))
+
+
+class _WordIds(dict[str, int]):
+    """Most words are already plain, and are found without a call to Python code."""
+
+    def __missing__(self, word: str) -> int:
+        return self.get(_plain(word), self["[UNK]"])
+
+
+def split_words(text: str) -> list[str]:
+    """As a tagger's vocabulary spells them."""
+    return [sys.intern(_plain(word)) for word in _WORD.findall(_SURROGATES.sub("\ufffd", text))]
+
+
+def _plain(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).lower()
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")

@@ -10,13 +10,13 @@ from uie.checkpoints.checkpoint import Checkpoint, Model
 from uie.checkpoints.weights import require
 from uie.core.errors import ModelError
 from uie.core.packing import Arrays, Packing
-from uie.engine import joint, prompt
+from uie.engine import joint, prompt, tagger
 from uie.engine.graph import GraphOps, TensorFile
 from uie.engine.manifest import TENSORS, Manifest
 from uie.engine.ops import NumpyOps
 from uie.engine.session import Engine, Hardware
 
-NETWORKS: dict[str, ModuleType] = {"prompt": prompt, "joint": joint}
+NETWORKS: dict[str, ModuleType] = {"prompt": prompt, "joint": joint, "tagger": tagger}
 # The root mean square of the error, as a share of that of the outputs.
 TOLERANCE = {"fp32": 1e-3, "fp16": 0.03, "int8": 0.3}
 
@@ -38,7 +38,7 @@ def load_complete(checkpoint: Checkpoint) -> Model:
 
 def build_engine(folder: Path, model: Model, manifest: Manifest, network: Network | None = None) -> None:
     """Write the engine into an empty folder. It must agree with the weights in NumPy, and with `network` if given."""
-    graphs = NETWORKS[model.settings.architecture].graphs(model.settings)
+    graphs = NETWORKS[model.settings.architecture].graphs(model.config, model.settings)
     folder.mkdir(exist_ok=True)
     with (folder / TENSORS).open("wb") as file:
         tensors = TensorFile(file)

@@ -7,7 +7,7 @@ from uie.engine.ops import Ops, Value
 
 def embed(ops: Ops) -> Value:
     """From the inputs `ids` and `types` to the first layer's input."""
-    config = ops.config
+    config = ops.ernie
 
     def table(name: str) -> np.ndarray:
         return ops.weights[f"embeddings.{name}_embeddings.weight"]
@@ -30,6 +30,6 @@ def run_layers(ops: Ops, states: Value, layers: range) -> Value:
         layer = f"encoder.layers.{index}"
         mixed = ops.attend(*(ops.linear(states, f"{layer}.self_attn.{part}_proj") for part in "qkv"))
         states = ops.add_and_norm(ops.linear(mixed, f"{layer}.self_attn.out_proj"), states, f"{layer}.norm1")
-        widened = ops.linear(states, f"{layer}.linear1", ops.config.activation)
+        widened = ops.linear(states, f"{layer}.linear1", ops.ernie.activation)
         states = ops.add_and_norm(ops.linear(widened, f"{layer}.linear2"), states, f"{layer}.norm2")
     return states

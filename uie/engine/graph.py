@@ -7,7 +7,9 @@ import numpy as np
 import xxhash
 from onnx import TensorProto, helper, numpy_helper
 
-from uie.checkpoints.config import EncoderConfig, Weights
+from uie.checkpoints.config import Config, Weights
+from uie.checkpoints.tagger_config import KERNEL
+from uie.core.stretches import SPELLING
 from uie.engine.ops import Ops, Value
 
 _FUSED = "com.microsoft"
@@ -40,7 +42,7 @@ class TensorFile:
 class GraphOps(Ops):
     """Inputs and outputs are float32 at every precision. int8 covers the encoder's products, not the heads'."""
 
-    def __init__(self, config: EncoderConfig, weights: Weights, precision: str, tensors: TensorFile) -> None:
+    def __init__(self, config: Config, weights: Weights, precision: str, tensors: TensorFile) -> None:
         super().__init__(config, weights)
         self._precision = precision
         self._float = np.dtype(np.float16 if precision == "fp16" else np.float32)
@@ -67,6 +69,20 @@ class GraphOps(Ops):
     def lookup(self, table: np.ndarray, indices: Value) -> Value:
         stored = self._weight(table.astype(np.float32 if self._precision == "fp32" else np.float16, copy=False))
         return self._cast(self._node("Gather", stored, indices), self._float)
+
+    def spell(self, table: str, layer: str) -> Value:
+        spellings = self._input("spellings", TensorProto.INT64, "words", SPELLING + 2)
+        windows = self._node(
+            "Gather", spellings, self._weight(np.arange(SPELLING)[:, None] + np.arange(KERNEL)), axis=1
+        )
+        inputs, outputs = self.weights[f"{layer}.weight"].shape
+        characters = self.lookup(self.weights[f"{table}.weight"], windows)
+        found = self.linear(self._node("Reshape", characters, self._constant([-1, inputs])), layer)
+        by_word = self._node("Reshape", found, self._constant([-1, SPELLING, outputs]))
+        return self._node("ReduceMax", by_word, axes=[1], keepdims=0)
+
+    def join(self, *values: Value) -> Value:
+        return self._node("Concat", *values, axis=1)
 
     def add(self, left: Value, right: Value) -> Value:
         return self._node("Add", left, right)
@@ -100,11 +116,11 @@ class GraphOps(Ops):
 
     def add_and_norm(self, left: Value, right: Value, layer: str) -> Value:
         scale, shift = self._parameter(f"{layer}.weight"), self._parameter(f"{layer}.bias")
-        epsilon = self.config.norm_epsilon
+        epsilon = self.ernie.norm_epsilon
         return self._node("SkipLayerNormalization", left, right, scale, shift, domain=_FUSED, epsilon=epsilon)
 
     def attend(self, queries: Value, keys: Value, values: Value) -> Value:
-        padded, heads = map(self._pad, (queries, keys, values)), self.config.heads
+        padded, heads = map(self._pad, (queries, keys, values)), self.ernie.heads
         mixed = self._node("MultiHeadAttention", *padded, "", self._lengths(), domain=_FUSED, num_heads=heads)
         return self._unpad(mixed, self.config.hidden)
 

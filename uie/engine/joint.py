@@ -1,46 +1,50 @@
 """The joint model: one pass over the text, a short pass per parent, and a score for each proposed span."""
 
-from collections.abc import Callable
 from functools import partial
-from itertools import product
 
-from uie.checkpoints.config import EncoderConfig, with_biases
+from uie.checkpoints.config import Config
 from uie.checkpoints.settings import Settings
-from uie.core.cascade import CASES, DISTANCE_BUCKETS, WIDTH_BUCKETS
+from uie.checkpoints.shapes import Shapes, lstm_shapes, with_biases
+from uie.core.cascade import DISTANCE_BUCKETS, WIDTH_BUCKETS
 from uie.core.labels import CHILD, TOP
+from uie.core.stretches import CASES
 from uie.engine.encoder import embed, run_layers
-from uie.engine.ops import LSTM_DIRECTIONS, LSTM_TENSORS, Ops, Value
+from uie.engine.ops import Graphs, Ops, Value
 
 WIDTH = 256
 PAIR_WIDTH = 64
 
 
-def head_shapes(config: EncoderConfig, settings: Settings) -> dict[str, tuple[int, ...]]:
+def head_shapes(config: Config, settings: Settings) -> Shapes:
+    return pointer_shapes(config.hidden, WIDTH, settings, {"cases.weight": (CASES, config.hidden)})
+
+
+def pointer_shapes(hidden: int, width: int, settings: Settings, more_tables: Shapes | None = None) -> Shapes:
+    """Of heads this wide, over an encoder whose states are `hidden` wide. A saved run depends on their order."""
     table = settings.label_table()
-    layers: dict[str, tuple[int, ...]] = {"top_project": (config.hidden, WIDTH)}
-    tables: dict[str, tuple[int, ...]] = {"cases.weight": (CASES, config.hidden)}
+    layers: Shapes = {"top_project": (hidden, width)}
+    tables: Shapes = dict(more_tables or {})
     for head, columns in table.heads.items():
         if labels := len(columns.spans):
-            layers |= {f"{head}_pointers": (WIDTH, labels * 3), f"{head}_verdict": (PAIR_WIDTH, labels)}
-            layers |= {f"{head}_{side}": (WIDTH, PAIR_WIDTH) for side in ("first", "last")}
+            layers |= {f"{head}_pointers": (width, labels * 3), f"{head}_verdict": (PAIR_WIDTH, labels)}
+            layers |= {f"{head}_{side}": (width, PAIR_WIDTH) for side in ("first", "last")}
             layers[f"{head}_pair"] = (PAIR_WIDTH, PAIR_WIDTH)
             tables[f"{head}_widths.weight"] = (WIDTH_BUCKETS, PAIR_WIDTH)
         if columns.options:
-            layers[f"{head}_options"] = (WIDTH, len(columns.options))
+            layers[f"{head}_options"] = (width, len(columns.options))
     if table.parents:
-        width = config.hidden if settings.parent_layers else WIDTH
-        tables |= {"distances.weight": (DISTANCE_BUCKETS, width), "markers.weight": (len(table.parents) + 1, width)}
-        layers |= {"child_project": (width, WIDTH), "child_mix": (WIDTH, WIDTH)}
+        below = hidden if settings.parent_layers else width
+        tables |= {"distances.weight": (DISTANCE_BUCKETS, below), "markers.weight": (len(table.parents) + 1, below)}
+        layers |= {"child_project": (below, width), "child_mix": (width, width)}
         if not settings.parent_layers:
-            layers |= {"parent_summary": (WIDTH, WIDTH), "lstm_out": (2 * WIDTH, WIDTH)}
-            for name, side in product(LSTM_TENSORS, LSTM_DIRECTIONS):
-                tables[f"lstm.{name}{side}"] = (4 * WIDTH, WIDTH) if name.startswith("weight") else (4 * WIDTH,)
+            layers |= {"parent_summary": (width, width), "lstm_out": (2 * width, width)}
+            tables |= lstm_shapes("lstm", width)
     return with_biases(layers) | tables
 
 
-def graphs(settings: Settings) -> dict[str, Callable[[Ops], None]]:
+def graphs(config: Config, settings: Settings) -> Graphs:
     table = settings.label_table()
-    passes: dict[str, Callable[[Ops], None]] = {"text": partial(text, settings=settings)}
+    passes: Graphs = {"text": partial(text, settings=settings)}
     if table.parents:
         passes["parent"] = partial(parent, settings=settings)
     for head, columns in table.heads.items():
@@ -50,24 +54,29 @@ def graphs(settings: Settings) -> dict[str, Callable[[Ops], None]]:
 
 
 def text(ops: Ops, settings: Settings) -> None:
-    """Gives the top head's outputs and, for the parent pass, `features` and the `states` below the top layers."""
+    """Gives the top head's outputs and, for the parent pass, the `states` below the top layers."""
     split = ops.config.layers - settings.parent_layers
-    states = run_layers(ops, _add_embedding(ops, embed(ops), "cases"), range(split))
-    features = ops.linear(run_layers(ops, states, range(split, ops.config.layers)), "top_project", "gelu")
+    states = run_layers(ops, ops.add(embed(ops), ops.embedding("cases", "cases")), range(split))
+    point_at_top(ops, run_layers(ops, states, range(split, ops.config.layers)))
+    if settings.parent_layers and "child_mix.weight" in ops.weights:
+        ops.output("states", states)
+
+
+def point_at_top(ops: Ops, states: Value) -> None:
+    """Gives the top head's outputs and, for the parent pass, its `features`."""
+    features = ops.linear(states, "top_project", "gelu")
     _point(ops, features, TOP)
     if "child_mix.weight" in ops.weights:
         ops.output("features", features)
-        if settings.parent_layers:
-            ops.output("states", states)
 
 
 def parent(ops: Ops, settings: Settings) -> None:
     """Gives the child head's outputs, for rows that each have one parent marked."""
     config = ops.config
-    features = ops.state_input("features", WIDTH)
+    features = ops.state_input("features", len(ops.weights["child_mix.weight"]))
     states = ops.state_input("states", config.hidden) if settings.parent_layers else features
     for name in ("distances", "markers"):
-        states = _add_embedding(ops, states, name)
+        states = ops.add(states, ops.embedding(name, name))
     if settings.parent_layers:
         states = run_layers(ops, states, range(config.layers - settings.parent_layers, config.layers))
     else:
@@ -75,11 +84,6 @@ def parent(ops: Ops, settings: Settings) -> None:
         states = ops.add(states, ops.linear(edges, "parent_summary"))
         states = ops.add(states, ops.linear(ops.recur(states, "lstm"), "lstm_out"))
     _point(ops, ops.linear(ops.add(ops.linear(states, "child_project"), features), "child_mix", "gelu"), CHILD)
-
-
-def _add_embedding(ops: Ops, states: Value, name: str) -> Value:
-    table = ops.weights[f"{name}.weight"]
-    return ops.add(states, ops.lookup(table, ops.index_input(name, len(table))))
 
 
 def _point(ops: Ops, features: Value, head: str) -> None:
@@ -90,6 +94,6 @@ def _point(ops: Ops, features: Value, head: str) -> None:
 
 def score_pairs(ops: Ops, head: str) -> None:
     """From `edges`, a span's `first` plus its `last`, to its `verdict` for each label."""
-    widths = ops.lookup(ops.weights[f"{head}_widths.weight"], ops.index_input("widths", WIDTH_BUCKETS))
-    hidden = ops.linear(ops.add(ops.state_input("edges", PAIR_WIDTH), widths), f"{head}_pair", "gelu")
+    edges = ops.add(ops.state_input("edges", PAIR_WIDTH), ops.embedding(f"{head}_widths", "widths"))
+    hidden = ops.linear(edges, f"{head}_pair", "gelu")
     ops.output("verdict", ops.linear(hidden, f"{head}_verdict"))

@@ -2,25 +2,33 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from uie.checkpoints.config import EncoderConfig, Weights
+from uie.checkpoints.config import Config, EncoderConfig, Weights
+from uie.checkpoints.shapes import LSTM_DIRECTIONS, LSTM_TENSORS
+from uie.checkpoints.tagger_config import KERNEL
 from uie.core.packing import Arrays, Packing
 from uie.core.pointers import sigmoid
+from uie.core.stretches import SPELLING
 
-LSTM_TENSORS = ("weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0")  # Paddle's names
-LSTM_DIRECTIONS = ("", "_reverse")
 Value = Any  # an array here, and the name of a tensor in a graph
 
 
 class Ops(ABC):
     """Values are packed, [tokens, width]. A `layer` or a `table` names tensors of the weights."""
 
-    def __init__(self, config: EncoderConfig, weights: Weights) -> None:
+    def __init__(self, config: Config, weights: Weights) -> None:
         self.config = config
         self.weights = weights
+
+    @property
+    def ernie(self) -> EncoderConfig:
+        assert isinstance(self.config, EncoderConfig)
+        return self.config
 
     @abstractmethod
     def index_input(self, name: str, count: int) -> Value:
@@ -38,6 +46,19 @@ class Ops(ABC):
 
     @abstractmethod
     def lookup(self, table: np.ndarray, indices: Value) -> Value: ...
+
+    def embedding(self, layer: str, name: str) -> Value:
+        """The layer's rows that the input of this name picks."""
+        table = self.weights[f"{layer}.weight"]
+        return self.lookup(table, self.index_input(name, len(table)))
+
+    @abstractmethod
+    def spell(self, table: str, layer: str) -> Value:
+        """For each row of the input `spellings`, the largest outputs of a convolution over its characters."""
+
+    @abstractmethod
+    def join(self, *values: Value) -> Value:
+        """Side by side."""
 
     @abstractmethod
     def add(self, left: Value, right: Value) -> Value: ...
@@ -65,10 +86,13 @@ class Ops(ABC):
         """Multi-head attention within each row."""
 
 
+Graphs = dict[str, Callable[[Ops], None]]  # how to make each pass of a network
+
+
 class NumpyOps(Ops):
     """Evaluates a network on a small random batch of unequal rows, which an engine is then checked against."""
 
-    def __init__(self, config: EncoderConfig, weights: Weights) -> None:
+    def __init__(self, config: Config, weights: Weights) -> None:
         super().__init__(config, weights)
         self.packing = Packing(np.minimum([13, 4, 9], config.max_tokens))
         self.inputs: Arrays = {}
@@ -90,6 +114,15 @@ class NumpyOps(Ops):
     def lookup(self, table: np.ndarray, indices: Value) -> Value:
         return table[indices]
 
+    def spell(self, table: str, layer: str) -> Value:
+        characters = self.weights[f"{table}.weight"]
+        spellings = self.inputs["spellings"] = self._random.integers(len(characters), size=(5, SPELLING + 2))
+        windows = characters[sliding_window_view(spellings, KERNEL, axis=1)]
+        return self.linear(windows.reshape(len(spellings), SPELLING, -1), layer).max(axis=1)
+
+    def join(self, *values: Value) -> Value:
+        return np.hstack(values)
+
     def add(self, left: Value, right: Value) -> Value:
         return left + right
 
@@ -109,12 +142,12 @@ class NumpyOps(Ops):
 
     def add_and_norm(self, left: Value, right: Value, layer: str) -> Value:
         total = left + right
-        spread = np.sqrt(total.var(-1, keepdims=True) + self.config.norm_epsilon)
+        spread = np.sqrt(total.var(-1, keepdims=True) + self.ernie.norm_epsilon)
         normal = (total - total.mean(-1, keepdims=True)) / spread
         return normal * self.weights[f"{layer}.weight"] + self.weights[f"{layer}.bias"]
 
     def attend(self, queries: Value, keys: Value, values: Value) -> Value:
-        by_head = (part.reshape(len(part), self.config.heads, -1) for part in (queries, keys, values))
+        by_head = (part.reshape(len(part), self.ernie.heads, -1) for part in (queries, keys, values))
         rows = []
         for query, key, value in zip(*map(self.packing.split, by_head), strict=True):
             scores = np.einsum("qhd,khd->hqk", query, key) / math.sqrt(query.shape[-1])

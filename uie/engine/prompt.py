@@ -1,18 +1,17 @@
 """The prompt model: the encoder under a start and an end pointer."""
 
-from collections.abc import Callable
-
-from uie.checkpoints.config import EncoderConfig, with_biases
+from uie.checkpoints.config import Config
 from uie.checkpoints.settings import Settings
+from uie.checkpoints.shapes import Shapes, with_biases
 from uie.engine.encoder import embed, run_layers
-from uie.engine.ops import Ops
+from uie.engine.ops import Graphs, Ops
 
 
-def head_shapes(config: EncoderConfig, settings: Settings) -> dict[str, tuple[int, ...]]:
+def head_shapes(config: Config, settings: Settings) -> Shapes:
     return with_biases({"linear_start": (config.hidden, 1), "linear_end": (config.hidden, 1)})
 
 
-def graphs(settings: Settings) -> dict[str, Callable[[Ops], None]]:
+def graphs(config: Config, settings: Settings) -> Graphs:
     return {"pointers": pointers}
 
 

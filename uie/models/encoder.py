@@ -88,7 +88,7 @@ def _load_ernie(config: EncoderConfig, weights: Weights) -> paddle.nn.Layer:
     library = paddlenlp.transformers
     network = library.ErnieMModel if config.multilingual else library.ErnieModel
     with paddle.LazyGuard(), library.model_utils.no_init_weights():  # random values would take seconds to draw
-        ernie = network(network.config_class(**config.to_paddlenlp()))
+        ernie = network(network.config_class(**config.to_json()))
     for name, parameter in ernie.named_parameters():
         unused = name.startswith("pooler.")
         values = np.zeros(parameter.shape) if unused else weights[name]

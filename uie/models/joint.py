@@ -1,4 +1,4 @@
-"""The joint model in Paddle. `uie.engine.joint` names its tensors and its passes."""
+"""The pointer heads in Paddle, on either encoder. `uie.engine.joint` names their tensors and their passes."""
 
 from functools import partialmethod
 
@@ -7,10 +7,11 @@ import numpy as np
 from uie.checkpoints.checkpoint import Model
 from uie.core.labels import CHILD, TOP
 from uie.core.packing import Arrays, Packing
-from uie.engine.joint import WIDTH, head_shapes
+from uie.engine.build import NETWORKS
 from uie.models.network import Network, Tensors, new_linear
-from uie.models.ops import dropout, linear, take_rows
+from uie.models.ops import dropout, linear, recur, take_rows
 from uie.models.runtime import paddle
+from uie.models.tagger_encoder import TaggerEncoder
 
 functional = paddle.nn.functional
 
@@ -24,10 +25,10 @@ class JointNetwork(Network):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._top_layers = range(model.config.layers - model.settings.parent_layers, model.config.layers)
-        shapes = head_shapes(model.config, model.settings)
+        shapes = NETWORKS[model.settings.architecture].head_shapes(model.config, model.settings)
         for name in dict.fromkeys(name.partition(".")[0] for name in shapes):
             if name == "lstm":
-                self.heads[name] = paddle.nn.LSTM(WIDTH, WIDTH, direction="bidirect")
+                self.heads[name] = paddle.nn.LSTM(*shapes["child_mix.weight"], direction="bidirect")
                 continue
             rows, width = shapes[f"{name}.weight"]
             if f"{name}.bias" not in shapes:
@@ -42,12 +43,14 @@ class JointNetwork(Network):
     def text(self, packing: Packing, inputs: Arrays) -> Tensors:
         """Each output is [tokens, its width]."""
         encoder = self.encoder
-        states = encoder.embed(inputs["ids"], inputs.get("types"), packing)
-        states = states + take_rows(self.heads["cases"].weight, inputs["cases"])
-        states = encoder.run(states, packing, range(self._top_layers.start))
-        features = functional.gelu(
-            self._linear(self._drop(encoder.run(states, packing, self._top_layers)), "top_project")
-        )
+        if isinstance(encoder, TaggerEncoder):
+            top = states = encoder(packing, inputs)
+        else:
+            states = encoder.embed(inputs["ids"], inputs.get("types"), packing)
+            states = states + take_rows(self.heads["cases"].weight, inputs["cases"])
+            states = encoder.run(states, packing, range(self._top_layers.start))
+            top = self._drop(encoder.run(states, packing, self._top_layers))
+        features = functional.gelu(self._linear(top, "top_project"))
         outputs = self._point(features, TOP)
         if "child_mix" in self.heads:
             outputs |= {"features": features} | ({"states": states} if self._top_layers else {})
@@ -64,9 +67,7 @@ class JointNetwork(Network):
         else:
             edges = take_rows(features, inputs["parent_firsts"]) + take_rows(features, inputs["parent_lasts"])
             states = states + self._linear(edges, "parent_summary")
-            padded = take_rows(self._drop(states), packing.pad_indices)
-            found, _ = self.heads["lstm"](padded, sequence_length=paddle.to_tensor(packing.lengths))
-            states = states + self._linear(take_rows(found.flatten(0, 1), packing.unpad_indices), "lstm_out")
+            states = states + self._linear(recur(self._drop(states), self.heads["lstm"], packing), "lstm_out")
         mixed = self._linear(self._linear(self._drop(states), "child_project") + features, "child_mix")
         return self._point(functional.gelu(mixed), CHILD)
 

@@ -29,14 +29,15 @@ def span_logits(
 
 
 def class_loss(
-    outputs: Tensors, pooling: np.ndarray, columns: list[int], targets: np.ndarray, single: bool
+    options: paddle.Tensor, pooling: np.ndarray, columns: list[int], targets: np.ndarray, single: bool
 ) -> paddle.Tensor:
     """One class question. `pooling` is [rows, tokens], and `targets` is [rows, options]."""
-    pooled = paddle.matmul(paddle.to_tensor(pooling), outputs["options"].astype("float32"))
+    pooled = paddle.matmul(paddle.to_tensor(pooling), options.astype("float32"))
     logits = paddle.index_select(pooled.astype("float32"), paddle.to_tensor(columns), axis=1)
     if not single:
         return summed_bce(logits, targets)
     # "None of them" is one more option, whose logit is 0.
     logits = paddle.concat([logits, paddle.zeros([len(targets), 1])], axis=1)
+    targets = targets / np.maximum(targets.sum(axis=1, keepdims=True), 1)  # a teacher's may add up to more
     targets = np.hstack([targets, 1 - targets.sum(axis=1, keepdims=True)])
     return -(paddle.nn.functional.log_softmax(logits) * paddle.to_tensor(targets, "float32")).sum()

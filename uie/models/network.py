@@ -6,9 +6,11 @@ import numpy as np
 
 from uie.checkpoints.checkpoint import Model
 from uie.checkpoints.config import Weights
+from uie.checkpoints.tagger_config import TaggerConfig
 from uie.core.packing import Arrays, Packing
 from uie.models.encoder import Encoder
 from uie.models.runtime import paddle
+from uie.models.tagger_encoder import TaggerEncoder
 
 Tensors = dict[str, paddle.Tensor]
 
@@ -18,7 +20,8 @@ class Network(paddle.nn.Layer):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.encoder = Encoder(model.config, model.weights)
+        config, weights = model.config, model.weights
+        self.encoder = TaggerEncoder(config, weights) if isinstance(config, TaggerConfig) else Encoder(config, weights)
         self.heads = paddle.nn.LayerDict()
 
     def head_parameters(self) -> dict[str, paddle.Tensor]:

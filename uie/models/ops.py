@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from uie.core.packing import Packing
 from uie.models.runtime import dropout_random, paddle
 
 functional = paddle.nn.functional
@@ -17,21 +18,21 @@ _MASK_OFFSETS = 2**20  # how many different dropout masks there are of each size
 
 
 def linear(states: paddle.Tensor, layer: paddle.nn.Linear) -> paddle.Tensor:
-    """`layer(states)`: [tokens, ..., inputs] to [tokens, ..., outputs]."""
-    if not states.place.is_cpu_place() or layer.bias is None:
-        return layer(states)
-    if states.ndim > 2:
-        return linear(states.flatten(0, -2), layer).reshape([*states.shape[:-1], layer.weight.shape[1]])
-    return _Linear.apply(states, layer.weight, layer.bias)
+    """`layer(states)`: [tokens, inputs] to [tokens, outputs]."""
+    return _Linear.apply(states, layer.weight, layer.bias) if states.place.is_cpu_place() else layer(states)
 
 
 def layer_norm(states: paddle.Tensor, layer: paddle.nn.LayerNorm) -> paddle.Tensor:
-    """`layer(states)`, on [tokens, ..., width]."""
+    """`layer(states)`, on [tokens, width]."""
     if not states.place.is_cpu_place():
         return layer(states)
-    if states.ndim > 2:
-        return layer_norm(states.flatten(0, -2), layer).reshape(states.shape)
     return _LayerNorm.apply(states, layer.weight, layer.bias, layer._epsilon)
+
+
+def recur(states: paddle.Tensor, layer: paddle.nn.LSTM, packing: Packing) -> paddle.Tensor:
+    """A BiLSTM within each row: [tokens, width] to [tokens, 2 * width]."""
+    found, _ = layer(take_rows(states, packing.pad_indices), sequence_length=paddle.to_tensor(packing.lengths))
+    return take_rows(found.flatten(0, 1), packing.unpad_indices)
 
 
 def take_rows(table: paddle.Tensor, rows: np.ndarray | paddle.Tensor) -> paddle.Tensor:

@@ -1,23 +1,24 @@
 """Answers from the joint model. It always decodes all that it was trained on, so asking for less changes nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from uie.checkpoints.settings import Settings
-from uie.core.cascade import Parent, parent_inputs, symbols, text_inputs
+from uie.core.cascade import Parent, parent_inputs
 from uie.core.document import Span
 from uie.core.errors import UIEError
 from uie.core.labels import CHILD, TOP
 from uie.core.packing import Arrays, Packing, length_sorted_batches
-from uie.core.schema import Schema
+from uie.core.schema import Node, Schema
+from uie.core.stretches import Stretch, text_inputs
 from uie.core.tokens import Tokenizer, Tokens
 from uie.core.windows import Passage, Window, Windowing
 from uie.engine.session import Engine
 from uie.prediction.interface import Batching, Candidate, Question
-from uie.prediction.joint_decoding import Decoder, Pointed
+from uie.prediction.joint_decoding import ByLabel, Decoder, Pointed
 
 _CARRIED = ("features", "states")  # from the text pass to the parent pass
 _ROUND_TOKENS = 1 << 15  # parents are run and decoded in rounds of this size, which bounds their memory
@@ -43,43 +44,48 @@ class JointArchitecture:
         return JointReading(self, self.tokenizer.encode_all(texts))
 
 
-class _Focus(NamedTuple):
+class Focus(NamedTuple):
     """What one pass is about: a text, or a parent in it."""
 
     tokens: Tokens
     parent: Span | None
 
 
-_Row = tuple[_Focus, Window]
+_Row = tuple[Focus, Window]
 
 
 class JointReading:
     def __init__(self, model: JointArchitecture, texts: Sequence[Tokens]) -> None:
         self._model = model
         self._texts = texts
-        self._symbols = {tokens: symbols(tokens) for tokens in texts}
         self._carried: dict[Tokens, Arrays] = {}  # with a row for [CLS], for each token, and for [SEP]
 
     def answer(self, questions: Sequence[Question], floor: float) -> list[list[Candidate]]:
         """The questions of one call all have a parent, or all have none."""
-        foci = [_Focus(self._texts[question.text], question.parent) for question in questions]
-        found: dict[_Focus, dict[str, list[Candidate]]] = defaultdict(dict)
-        unwanted = () if any(question.node.children for question in questions) else _CARRIED
-        for planned in self._rounds(foci):
-            found.update(zip(planned, self._model.decoder.decode(*self._point(planned, unwanted), floor), strict=True))
+        if not questions:
+            return []
+        places = dict.fromkeys((text, parent) for text, _, parent in questions)
+        foci = [Focus(self._texts[text], parent) for text, parent in places]
+        found = self._found(foci, floor, any(path[-1].children for _, path, _ in questions))
+        by_place = {place: found.get(focus, {}) for place, focus in zip(places, foci, strict=True)}
         return [
-            [
-                candidate
-                for candidate in found[focus].get(question.node.label, ())
-                if isinstance(candidate.answer, Span) == (not question.node.options)
-                and (isinstance(candidate.answer, Span) or candidate.answer.option in question.node.option_names)
-            ]
-            for question, focus in zip(questions, foci, strict=True)
+            _fitting(path[-1], candidates) if (candidates := by_place[text, parent].get(path[-1].label)) else []
+            for text, path, parent in questions
         ]
 
-    def _rounds(self, foci: Sequence[_Focus]) -> Iterator[dict[_Focus, list[Passage]]]:
+    def _found(self, foci: Sequence[Focus], floor: float, has_children: bool) -> dict[Focus, ByLabel]:
+        if foci[0].parent:  # a rule may have found it, in a text that nothing was asked about yet
+            for planned in self._rounds(Focus(tokens, None) for tokens, _ in foci if not self._carried.get(tokens)):
+                self._point(planned, ())
+        found: dict[Focus, ByLabel] = {}
+        for planned in self._rounds(foci):
+            head, pointed = self._point(planned, () if has_children else _CARRIED)
+            found.update(zip(planned, self._model.decoder.decode(head, pointed, floor), strict=True))
+        return found
+
+    def _rounds(self, foci: Iterable[Focus]) -> Iterator[dict[Focus, list[Passage]]]:
         windowing = self._model.windowing
-        planned: dict[_Focus, list[Passage]] = {}
+        planned: dict[Focus, list[Passage]] = {}
         size = 0
         for focus in dict.fromkeys(foci):
             if passages := windowing.passages(focus.tokens, windowing.max_seq_len - 2, focus.parent):
@@ -91,7 +97,7 @@ class JointReading:
         if planned:
             yield planned
 
-    def _point(self, planned: dict[_Focus, list[Passage]], unwanted: Sequence[str]) -> tuple[str, list[Pointed]]:
+    def _point(self, planned: dict[Focus, list[Passage]], unwanted: Sequence[str]) -> tuple[str, list[Pointed]]:
         """Run every window, and join the outputs so that each token has those of the window that owns it."""
         edges = {
             focus: [passage[0].own.start for passage in passages] + [passages[-1][-1].own.stop]
@@ -99,7 +105,7 @@ class JointReading:
         }
         rows = [(focus, window) for focus, passages in planned.items() for passage in passages for window in passage]
         head = CHILD if rows[0][0].parent else TOP
-        joined: dict[_Focus, Arrays] = {focus: {} for focus in planned}
+        joined: dict[Focus, Arrays] = {focus: {} for focus in planned}
         for (focus, window), outputs in self._run(head, rows):
             for name in outputs.keys() - unwanted:
                 _join(joined[focus], name, range(edges[focus][0], edges[focus][-1]), window, outputs[name])
@@ -117,14 +123,17 @@ class JointReading:
         for batch in length_sorted_batches(lengths, model.batching.tokens, model.batching.rows):
             chosen = [rows[number] for number in batch]
             if head == TOP:
-                parts = [window.of(self._symbols[focus.tokens]) for focus, window in chosen]
-                packing, inputs = text_inputs(parts, model.tokenizer.cls_id, model.tokenizer.sep_id)
+                stretches = [Stretch(focus.tokens, window.read) for focus, window in chosen]
+                packing, inputs = text_inputs(stretches, model.tokenizer)
             else:
                 packing = Packing([lengths[number] for number in batch])
                 inputs = self._parent_inputs(packing, chosen)
-            found = model.engine.run("text" if head == TOP else "parent", packing, inputs)
+            found = self._outputs("text" if head == TOP else "parent", packing, inputs)
             for row, *values in zip(chosen, *map(packing.split, found.values()), strict=True):
                 yield row, dict(zip(found, values, strict=True))
+
+    def _outputs(self, graph: str, packing: Packing, inputs: Arrays) -> Arrays:
+        return self._model.engine.run(graph, packing, inputs)
 
     def _parent_inputs(self, packing: Packing, rows: Sequence[_Row]) -> Arrays:
         parents = []
@@ -136,6 +145,13 @@ class JointReading:
             for name, values in self._carried[tokens].items():
                 parts[name] += values[:1], window.of(values[1:]), values[-1:]
         return parent_inputs(packing, parents) | {name: np.concatenate(values) for name, values in parts.items()}
+
+
+def _fitting(node: Node, candidates: list[Candidate]) -> list[Candidate]:
+    """One label may name both spans and a class, and a question may offer only some of the options."""
+    if not node.options:
+        return [it for it in candidates if isinstance(it.answer, Span)]
+    return [it for it in candidates if not isinstance(it.answer, Span) and it.answer.option in node.option_names]
 
 
 def _join(joined: Arrays, name: str, region: range, window: Window, row: np.ndarray) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from uie.core.tokens import Tokens
 from uie.engine.session import Engine
 from uie.prediction.interface import Candidate
 
+ByLabel = dict[str, list[Candidate]]
+
 
 class Pointed(NamedTuple):
     """A head's outputs for the tokens from `edges[0]` up to `edges[-1]`. No span crosses one of the edges."""
@@ -29,6 +32,14 @@ class Pointed(NamedTuple):
     def parent_label(self) -> str | None:
         return self.parent.label if self.parent else None
 
+    @staticmethod
+    def layout(pointed: Sequence["Pointed"]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """With their tokens end to end: each token's owner and segment, and what shifts an owner's to their text."""
+        sizes = np.array([one.edges[-1] - one.edges[0] for one in pointed])
+        passages = [stop - start for one in pointed for start, stop in pairwise(one.edges)]
+        shifts = np.array([one.edges[0] for one in pointed]) - (np.cumsum(sizes) - sizes)
+        return np.repeat(np.arange(len(sizes)), sizes), np.repeat(np.arange(len(passages)), passages), shifts
+
 
 class Decoder:
     def __init__(self, engine: Engine, settings: Settings, table: LabelTable, longest: int) -> None:
@@ -38,16 +49,23 @@ class Decoder:
         self._longest = longest
         self._classes = {parent: columns.questions() for parent, columns in table.asked.items()}
 
-    def decode(self, head: str, pointed: Sequence[Pointed], floor: float) -> list[dict[str, list[Candidate]]]:
+    def decode(self, head: str, pointed: Sequence[Pointed], floor: float) -> list[ByLabel]:
         """For each text or parent, the candidates by label."""
-        found: list[dict[str, list[Candidate]]] = [defaultdict(list) for _ in pointed]
+        found: list[ByLabel] = [defaultdict(list) for _ in pointed]
         if self._table.heads[head].spans:
             for number, span in self._spans(head, pointed, floor):
                 found[number][span.label].append(Candidate(span, span.probability))
-        for own, one in zip(found, pointed, strict=True):
-            for label, options in self._classes[one.parent_label].items():
-                own[label] += (it for it in self._choices(one, label, options) if it.strength > floor)
+        if self._table.heads[head].options:
+            for own, one in zip(found, pointed, strict=True):
+                for label, choices in self.classes(one, floor).items():
+                    own[label] += choices
         return found
+
+    def classes(self, pointed: Pointed, floor: float) -> ByLabel:
+        return {
+            label: [it for it in self._choices(pointed, label, options) if it.strength > floor]
+            for label, options in self._classes[pointed.parent_label].items()
+        }
 
     def _spans(self, head: str, pointed: Sequence[Pointed], floor: float) -> Iterator[tuple[int, Span]]:
         """Where two spans overlap and their labels never did in training, the likelier one stays."""
@@ -56,21 +74,18 @@ class Decoder:
             name: np.concatenate([one.outputs[name] for one in pointed]) for name in ("pointers", "first", "last")
         }
         pointers = joined["pointers"].reshape(-1, len(names), 3)
-        sizes = [one.edges[-1] - one.edges[0] for one in pointed]
+        owners, segments, shifts = Pointed.layout(pointed)
         asked = np.zeros((len(pointed), len(names)), dtype=bool)
         for own, one in zip(asked, pointed, strict=True):
             own[list(self._table.asked[one.parent_label].spans.values())] = True
-        owners = np.repeat(np.arange(len(pointed)), sizes)
-        passages = np.concatenate([np.diff(one.edges) for one in pointed])
         likely = (pointers > PROPOSAL_LOGIT) & asked[owners, :, None]
-        spans = propose(likely, np.repeat(np.arange(len(passages)), passages), self._longest)
+        spans = propose(likely, segments, self._longest)
         if not len(spans.labels):
             return
         inputs = {"edges": joined["first"][spans.firsts] + joined["last"][spans.lasts], "widths": spans.widths()}
         verdicts = self._engine.run(f"{head}_pairs", None, inputs)["verdict"]
         logits = pointers.reshape(-1)[spans.weakest(pointers)] + verdicts[np.arange(len(verdicts)), spans.labels]
         probabilities = sigmoid(logits)
-        shifts = np.array([one.edges[0] for one in pointed]) - (np.cumsum(sizes) - sizes)
         taken: dict[int, set[str]] = defaultdict(set)  # the labels of the spans kept at each token
         for index in np.argsort(-logits, kind="stable")[: (probabilities > floor).sum()].tolist():
             label, first, last = names[spans.labels[index]], int(spans.firsts[index]), int(spans.lasts[index])

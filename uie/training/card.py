@@ -7,6 +7,7 @@ from pathlib import Path
 
 from uie.checkpoints.checkpoint import Model
 from uie.checkpoints.settings import LabelPath
+from uie.checkpoints.tagger_config import TaggerConfig
 from uie.core.files import replacing_file
 from uie.core.schema import Schema
 from uie.training.data import TrainingData, texts_of
@@ -48,9 +49,15 @@ class Card:
 
     def _data(self) -> dict[str, object]:
         options, data = self.options, self.data
+        training, dev = f"{options.train_path.name}, {data.texts:,} texts", options.dev_path.name
+        if teaching := data.teaching:
+            training = f"{teaching.texts:,} texts model-labelled by {teaching.teacher}"
+            if gold := data.texts - teaching.texts:
+                training += f", and {gold:,} of {options.train_path.name}"
+            dev = "held out from the model-labelled texts" if teaching.holds_out else dev
         return {
-            "Training": f"{options.train_path.name}, {data.texts:,} texts",
-            "Dev": f"{options.dev_path.name}, {len(texts_of(data.dev)):,} texts",
+            "Training": training,
+            "Dev": f"{dev}, {len(texts_of(data.dev)):,} texts",
             "Language of prompts": data.language,
             "Schema": _schema(data.schema),
             "Kept from the starting model": _schema(options.keep_schema),
@@ -59,10 +66,16 @@ class Card:
     def _settings(self) -> dict[str, object]:
         options, plan, recipe, settings = self.options, self.plan, self.plan.recipe, self.model.settings
         local = options.init_from_ckpt or Path(options.model).expanduser()
+        start = local.resolve().name if local.exists() else options.model
+        vectors = options.word_vectors.name if options.word_vectors else "trained on the training texts"
+        config = self.model.config
+        is_tagger = isinstance(config, TaggerConfig)
         return {
-            "Starting model": local.resolve().name if local.exists() else options.model,
+            "Starting model": None if options.is_new_tagger else start,
+            "Word vectors": vectors if options.is_new_tagger else None,
             "Architecture": settings.architecture,
-            "Encoder": f"{self.model.config.layers} layers, {self.model.config.hidden} wide",
+            "Encoder": f"{'a CNN and a BiLSTM' if is_tagger else f'{config.layers} layers'}, {config.hidden} wide",
+            "Heads": config.head if isinstance(config, TaggerConfig) else None,
             "Parent layers": settings.parent_layers if settings.architecture == "joint" else None,
             "Window": f"{settings.max_seq_len} tokens",
             "Epochs": recipe.epochs,
@@ -78,8 +91,9 @@ class Card:
     def _scores(self, progress: Progress) -> str:
         assert progress.best is not None
         return (
-            f"Dev F1 is {progress.best.score:.4f} at a threshold of 0.5, and was {progress.scores[0]:.4f} before "
-            "training. The dev set chose this model, so expect a little less on new texts.\n\n"
+            f"Dev {self.data.measure} is {progress.best.score:.4f} at a threshold of 0.5, and was "
+            f"{progress.scores[0]:.4f} before training. "
+            "The dev set chose this model, so expect a little less on new texts.\n\n"
             f"```\n{progress.best.table}\n```"
         )
 

@@ -3,18 +3,30 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
 
 from doccano_tools.inference import infer_language, infer_schema
 from doccano_tools.labelled import Labelled, load_labelled
+from doccano_tools.options import ReadOptions
 from doccano_tools.sampling import build_samples
 from uie.core.document import Document
 from uie.core.errors import DataError
 from uie.core.prompts import Language, build_prompt
 from uie.core.samples import Sample
 from uie.core.schema import Node, Schema
+from uie.evaluation.facts import Match
 from uie.training.options import TrainingOptions
 
 log = logging.getLogger(__name__)
+
+
+class Teaching(NamedTuple):
+    """Where the labels of a distillation come from."""
+
+    teacher: str
+    texts: int  # of the training texts, those that it labelled
+    holds_out: bool  # it labelled the dev texts too
 
 
 @dataclass(frozen=True)
@@ -24,13 +36,12 @@ class TrainingData:
     language: Language
     schema: Schema | None  # what is learnt; None for plain sample files
     scored_schema: Schema | None  # the part of it that the dev set is scored on
+    teaching: Teaching | None = None
 
     @classmethod
     def load(cls, options: TrainingOptions) -> "TrainingData":
-        train = load_labelled(options.train_path, options.reading)
-        dev = load_labelled(options.dev_path, replace(options.reading, empty="keep"))
-        for note in (*train.notes, *dev.notes):
-            log.info(note)
+        train = load_part(options.train_path, options.reading)
+        dev = load_part(options.dev_path, replace(options.reading, empty="keep"))
         language = options.language or train.language or infer_language(train.documents or [])
         schema = options.schema or train.schema or (None if train.documents else dev.schema)
         if schema is None and (train.documents or dev.documents):
@@ -42,6 +53,15 @@ class TrainingData:
     @property
     def texts(self) -> int:
         return len(texts_of(self.train))
+
+    @property
+    def match(self) -> Match:
+        return "offsets" if self.dev.has_offsets else "text"
+
+    @property
+    def measure(self) -> str:
+        """What a dev score is called. Against a teacher's answers it says nothing about being right."""
+        return "agreement" if self.teaching and self.teaching.holds_out else "F1"
 
     def documents(self) -> list[Document]:
         if not (self.train.documents and self.dev.documents):
@@ -58,6 +78,13 @@ class TrainingData:
         if train.documents and self.schema and not (train.samples and as_converted):
             return build_samples(train.documents, self.schema, self.language, seed=seed)
         return train.samples or []
+
+
+def load_part(path: Path, reading: ReadOptions) -> Labelled:
+    part = load_labelled(path, reading)
+    for note in part.notes:
+        log.info(note)
+    return part
 
 
 def texts_of(data: Labelled) -> list[str]:

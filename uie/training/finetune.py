@@ -2,9 +2,11 @@
 
 import errno
 import logging
+from collections.abc import Callable
 from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from uie.core.errors import UIEError
 from uie.training.data import TrainingData
@@ -19,12 +21,12 @@ from uie.training.start import open_start
 log = logging.getLogger(__name__)
 
 
-def finetune(options: TrainingOptions) -> Path:
-    """Returns the folder of the best model."""
+def finetune(options: TrainingOptions, load: Callable[[TrainingOptions], TrainingData] = TrainingData.load) -> Path:
+    """Returns the folder of the best model. `load` is called once the run's folder is held."""
     folder, launch = RunFolder.of(options), Launch.find()
-    with folder.claimed(options) if launch.leads else nullcontext():
+    with folder.claimed(options) if launch.leads else nullcontext(), TemporaryDirectory() as scratch:
         try:
-            _finetune(options, folder, launch)
+            _finetune(options, load(options), folder, launch, Path(scratch))
         except KeyboardInterrupt:
             if folder.state.exists():
                 log.info("To go on from the last save, run the same command with --resume.")
@@ -38,11 +40,10 @@ def finetune(options: TrainingOptions) -> Path:
     return folder.model.path
 
 
-def _finetune(options: TrainingOptions, folder: RunFolder, launch: Launch) -> None:
-    data = TrainingData.load(options)
+def _finetune(options: TrainingOptions, data: TrainingData, folder: RunFolder, launch: Launch, scratch: Path) -> None:
     require_usable(data, options)
-    _require_paddle(options.device)
-    start = open_start(options)
+    require_paddle(options.device)
+    start = open_start(options, data, scratch)
     identity = identify(options, data, start, launch.processes)
     record = folder.resumed_record(identity) if options.resume else None
     if record and record.finished:
@@ -68,7 +69,7 @@ def _finetune(options: TrainingOptions, folder: RunFolder, launch: Launch) -> No
     folder.finish(identity)
 
 
-def _require_paddle(device: str | None) -> None:
+def require_paddle(device: str | None) -> None:
     """Fail before a download. The import takes seconds, so it is done now only where it may fail."""
     if device == "gpu" or not (find_spec("paddle") and find_spec("paddlenlp")):
         from uie.models.runtime import select_device

@@ -35,7 +35,7 @@ def count_answers(documents: Iterable[Document], schema: Schema) -> Counter[Labe
 
 
 def require_usable(data: TrainingData, options: TrainingOptions) -> None:
-    if options.arch == "joint":
+    if options.arch != "prompt":
         data.documents()
     asked = f" to the schema {shorten(data.schema.to_json(), 200)}" if data.schema else ""
     remedy = "Check --schema, or give" if options.schema else "Give"
@@ -62,11 +62,12 @@ def report_doubts(data: TrainingData, options: TrainingOptions, vocabulary: Voca
         taught = count_answers(data.train.documents, data.scored_schema)
         if untaught := [" > ".join(path) for path in map(labels, data.scored_schema.walk()) if path not in taught]:
             log.warning("No training text answers %s, so the model will learn not to.", shorten(untaught, 200))
-    if data.train.documents:
+    if data.train.documents and not data.teaching:
         _report_findings(options)
     if shared := set(map(likeness, texts_of(data.train))).intersection(map(likeness, texts_of(data.dev))):
         log.warning("%d dev texts are also training texts, so the dev score will be too high.", len(shared))
-    _report_unknown_tokens(texts_of(data.train)[:_TEXTS_TO_TOKENIZE], vocabulary)
+    if not options.is_new_tagger:
+        _report_unknown_tokens(texts_of(data.train)[:_TEXTS_TO_TOKENIZE], vocabulary)
 
 
 def _report_findings(options: TrainingOptions) -> None:

@@ -4,16 +4,17 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
-
-import numpy as np
+from typing import NamedTuple, TypeVar
 
 from uie.core.answers import answered_questions
-from uie.core.cascade import symbols
 from uie.core.document import Document
 from uie.core.schema import Schema
+from uie.core.stretches import Stretch
 from uie.core.tokens import Tokens
 from uie.core.windows import cut
+
+SURE = 0.5  # a teacher's answer below this probability is a doubt: it is learnt as such, and is no parent
+Answer = TypeVar("Answer")
 
 
 class Mention(NamedTuple):
@@ -29,8 +30,10 @@ class Mention(NamedTuple):
 
 @dataclass
 class Answers:
-    spans: set[Mention] = field(default_factory=set)
-    options: set[tuple[str, str]] = field(default_factory=set)
+    """Each with its probability: 1 for gold, and less for a teacher's soft labels."""
+
+    spans: dict[Mention, float] = field(default_factory=dict)
+    options: dict[tuple[str, str], float] = field(default_factory=dict)
 
 
 Gold = dict[Mention | None, Answers]  # by parent; None is the top level
@@ -39,7 +42,7 @@ Gold = dict[Mention | None, Answers]  # by parent; None is the top level
 class Example(NamedTuple):
     """Tokens are counted in the row, whose first is [CLS]. An answer may reach beyond the row; a parent does not."""
 
-    symbols: np.ndarray
+    stretch: Stretch
     gold: Gold
 
 
@@ -47,26 +50,26 @@ def token_gold(document: Document, schema: Schema, tokens: Tokens) -> Gold:
     gold: Gold = defaultdict(Answers)
     for path, parent, spans, choices in answered_questions(document, schema):
         under = parent and tokens.covering(parent.start, parent.end)
-        if under is not None and not under:  # the parent holds no token
+        if parent and (not under or parent.probability <= SURE):  # it holds no token, or was never asked about
             continue
         answers = gold[Mention(path[-2].label, under[0], under[-1]) if under else None]
-        places = (tokens.covering(span.start, span.end) for span in spans)
-        answers.spans.update(Mention(path[-1].label, place[0], place[-1]) for place in places if place)
-        answers.options.update((path[-1].label, choice.option) for choice in choices)
+        for span in spans:
+            if place := tokens.covering(span.start, span.end):
+                answers.spans[Mention(path[-1].label, place[0], place[-1])] = span.probability
+        answers.options.update(((path[-1].label, choice.option), choice.probability) for choice in choices)
     return gold
 
 
 def windowed(tokens: Tokens, gold: Gold, room: int) -> list[Example]:
-    whole = symbols(tokens)
     reads = [window.read for window in cut(range(len(tokens)), room)] if len(tokens) else []
     starts, stops = [read.start for read in reads], [read.stop for read in reads]
-    examples = [Example(whole[read.start : read.stop], {}) for read in reads]
+    examples = [Example(Stretch(tokens, read), {}) for read in reads]
     for parent, answers in gold.items():
         holding = range(bisect(stops, parent.last), bisect(starts, parent.first)) if parent else range(len(reads))
         shown = {number: Answers(options=answers.options) for number in holding}
-        for span in answers.spans:
+        for span, probability in answers.spans.items():
             for number in shown.keys() & range(bisect(stops, span.first), bisect(starts, span.last)):
-                shown[number].spans.add(span.shifted(1 - starts[number]))
+                shown[number].spans[span.shifted(1 - starts[number])] = probability
         for number, visible in shown.items():
             examples[number].gold[parent and parent.shifted(1 - starts[number])] = visible
     return examples
@@ -77,7 +80,7 @@ def overlapping_labels(siblings: Iterable[Answers]) -> frozenset[tuple[str, ...]
     pairs: set[tuple[str, ...]] = set()
     for answers in siblings:
         open_spans: list[Mention] = []
-        for span in sorted(answers.spans, key=lambda span: span.first):
+        for span in sorted(_sure(answers.spans), key=lambda span: span.first):
             open_spans = [earlier for earlier in open_spans if earlier.last >= span.first]
             pairs.update(tuple(sorted((earlier.label, span.label))) for earlier in open_spans)
             open_spans.append(span)
@@ -86,5 +89,9 @@ def overlapping_labels(siblings: Iterable[Answers]) -> frozenset[tuple[str, ...]
 
 def multi_label_classes(siblings: Iterable[Answers]) -> frozenset[str]:
     """The class labels that ever have two options at once."""
-    asked = ([label for label, _ in answers.options] for answers in siblings)
+    asked = ([label for label, _ in _sure(answers.options)] for answers in siblings)
     return frozenset(label for labels in asked for label in labels if labels.count(label) > 1)
+
+
+def _sure(answers: dict[Answer, float]) -> list[Answer]:
+    return [answer for answer, probability in answers.items() if probability > SURE]

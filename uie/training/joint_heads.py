@@ -1,18 +1,20 @@
-"""Carrying a joint model's heads over to another schema."""
+"""Carrying a joint model's or a tagger's heads over to another schema."""
 
 from collections.abc import Hashable, Mapping
+from itertools import product
 
 from uie.checkpoints.checkpoint import Model
 from uie.checkpoints.config import Weights
 from uie.checkpoints.settings import Settings
-from uie.core.labels import LabelTable
+from uie.core.labels import CHILD, LabelTable
 
 
 def carried_heads(start: Model, settings: Settings, fresh: Weights) -> tuple[Weights, bool]:
     """The `fresh` heads with all that `start` has learnt about the same labels put in, and whether any part is new."""
-    if start.settings.architecture != "joint":
+    if start.settings.architecture != settings.architecture:
         return fresh, True
     old_places, new_places = _label_places(start.settings.label_table()), _label_places(settings.label_table())
+    same_labels = old_places == new_places
     heads, any_new = dict(fresh), start.settings.parent_layers != settings.parent_layers
     for name, tensor in fresh.items():
         layer, old = name.partition(".")[0], start.weights.get(name)
@@ -24,7 +26,7 @@ def carried_heads(start: Model, settings: Settings, fresh: Weights) -> tuple[Wei
                     into[place] = source[known[key]]
                 else:
                     any_new = True
-        elif old is not None and old.shape == tensor.shape:
+        elif old is not None and old.shape == tensor.shape and (same_labels or not layer.endswith("moves")):
             heads[name] = old
         else:
             any_new = True
@@ -42,4 +44,7 @@ def _label_places(table: LabelTable) -> dict[str, Mapping[Hashable, int]]:
         places[f"{head}_pointers"] = {
             (label, side): 3 * column + side for label, column in columns.spans.items() for side in range(3)
         }
+        roles = 2 if head == CHILD else 1
+        tags = [None, *product(columns.spans, range(4 * roles))]
+        places[f"{head}_tags"] = {tag: number for number, tag in enumerate(tags)}
     return places

@@ -29,26 +29,26 @@ class Row(NamedTuple):
 class SpanTargets(NamedTuple):
     pointers: np.ndarray  # [tokens, labels, 3]
     asked: np.ndarray  # [tokens, labels]
-    gold: list[Place]  # the spans that lie whole in their rows
+    gold: dict[Place, float]  # the spans that lie whole in their rows, with their probabilities
 
     @classmethod
     def of(cls, table: LabelTable, head: str, packing: Packing, rows: Sequence[Row]) -> "SpanTargets":
         columns = table.heads[head].spans
         pointers = np.zeros((len(packing.rows), len(columns), 3), dtype=np.float32)
         asked = np.zeros(pointers.shape[:2], dtype=bool)
-        gold = []
+        gold = {}
         for row, start, length in zip(rows, packing.starts.tolist(), packing.lengths.tolist(), strict=True):
             text = range(start + 1, start + length - 1)
             asked[text.start : text.stop, list(table.asked[row.parent_label].spans.values())] = True
-            for label, first, last in sorted(span.shifted(start) for span in row.answers.spans):
-                column = columns[label]
-                pointers[max(first, text.start) : min(last + 1, text.stop), column, INSIDE] = 1
+            for span, probability in sorted(row.answers.spans.items()):
+                column, (_, first, last) = columns[span.label], span.shifted(start)
+                pointers[max(first, text.start) : min(last + 1, text.stop), column, INSIDE] += probability
                 for side, token in ((START, first), (END, last)):
                     if token in text:
-                        pointers[token, column, side] = 1
+                        pointers[token, column, side] += probability
                 if first in text and last in text:
-                    gold.append((column, first, last))
-        return cls(pointers, asked, gold)
+                    gold[column, first, last] = probability
+        return cls(np.minimum(pointers, 1), asked, gold)
 
     def wrong_spans(
         self, logits: np.ndarray, packing: Packing, longest: int, random: np.random.Generator
@@ -72,12 +72,13 @@ class ClassTargets(NamedTuple):
     options: np.ndarray  # [rows, options]
 
 
-def class_targets(table: LabelTable, head: str, packing: Packing, rows: Sequence[Row]) -> Iterator[ClassTargets]:
+def class_targets(
+    table: LabelTable, head: str, packing: Packing, rows: Sequence[tuple[int, Row]]
+) -> Iterator[ClassTargets]:
+    """Each row comes with its number in the packing."""
     for label, options in table.heads[head].questions().items():
         asking = [
-            (number, row)
-            for number, row in enumerate(rows)
-            if row.is_real and label in table.asked[row.parent_label].questions()
+            (number, row) for number, row in rows if row.is_real and label in table.asked[row.parent_label].questions()
         ]
         if not asking:
             continue
@@ -85,5 +86,5 @@ def class_targets(table: LabelTable, head: str, packing: Packing, rows: Sequence
         for shares, (number, (parent, *_)) in zip(pooling, asking, strict=True):
             first, last = (parent.first, parent.last) if parent else (1, packing.lengths[number] - 2)
             shares[packing.starts[number] + np.arange(first, last + 1)] = 1 / (last + 1 - first)
-        held = [[(label, name) in row.answers.options for name in options] for _, row in asking]
+        held = [[row.answers.options.get((label, name), 0) for name in options] for _, row in asking]
         yield ClassTargets(label, list(options.values()), pooling, np.array(held, dtype=np.float32))

@@ -39,6 +39,8 @@ class TrainingOptions:
     layers: int | None = None
     arch: str = "prompt"
     parent_layers: int | None = None
+    tagger_head: str | None = None
+    word_vectors: Path | None = None
     schema: Schema | None = None
     keep_schema: Schema | None = None
     language: Language | None = None
@@ -73,6 +75,15 @@ class TrainingOptions:
         self._require("weight_decay", 0 <= self.weight_decay <= 1, "from 0 to 1")
         self._require("max_grad_norm", 0 < self.max_grad_norm < math.inf, "above 0")
         self._require("parent_layers", self.parent_layers is None or self.arch == "joint", "given with --arch joint")
+        self._require("layers", self.layers is None or self.arch != "tagger", "left out for a tagger, which has none")
+        for name in ("tagger_head", "word_vectors"):
+            self._require(
+                name, getattr(self, name) is None or self.is_new_tagger, "given with --arch tagger and no --model"
+            )
+
+    @property
+    def is_new_tagger(self) -> bool:
+        return self.arch == "tagger" and self.model == DEFAULT_MODEL and self.init_from_ckpt is None
 
     @property
     def prediction_device(self) -> str | None:

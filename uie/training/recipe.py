@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from uie.checkpoints.config import EncoderConfig
+from uie.checkpoints.config import Config
 from uie.training.options import TrainingOptions
 
 WARM_UP = 0.08
@@ -17,7 +17,9 @@ class Recipe:
     head_rate: float
 
     @classmethod
-    def choose(cls, options: TrainingOptions, config: EncoderConfig, new_heads: bool, texts: int) -> "Recipe":
+    def choose(cls, options: TrainingOptions, config: Config, new_heads: bool, texts: int) -> "Recipe":
+        if options.arch == "tagger":
+            return cls._for_tagger(options, new_heads, texts)
         # A prompt epoch reads each text once per question, and a joint epoch only once.
         epochs_at_1000, most_epochs, batch_size = (6, 20, 16) if options.arch == "prompt" else (14, 40, 8)
         epochs = min(max(round(epochs_at_1000 * (1000 / texts) ** 0.7), 2), most_epochs)
@@ -30,6 +32,13 @@ class Recipe:
             encoder_rate=rate,
             head_rate=max(rate, 1e-3) if new_heads else rate,
         )
+
+    @classmethod
+    def _for_tagger(cls, options: TrainingOptions, new_heads: bool, texts: int) -> "Recipe":
+        """Nothing in it is pretrained, so it takes more epochs and far larger steps."""
+        epochs = min(max(round(40 * (1000 / texts) ** 0.5), 2), 60)
+        rate = options.learning_rate or (5e-3 if new_heads else 1e-3)
+        return cls(options.num_epochs or epochs, options.batch_size or (32 if texts > 4000 else 16), rate, rate)
 
 
 def rate_factor(step: int, steps: int, warm_up: float = WARM_UP) -> float:

@@ -5,10 +5,12 @@ from dataclasses import asdict
 
 from uie.checkpoints.checkpoint import Checkpoint, Model
 from uie.checkpoints.settings import Settings
+from uie.checkpoints.tagger_config import TaggerConfig
 from uie.core.errors import UIEError
 from uie.models.runtime import seed_everything, select_device
 from uie.training.card import Card
 from uie.training.data import TrainingData, texts_of
+from uie.training.joint import JointLearner
 from uie.training.launch import Launch
 from uie.training.learner import Learner
 from uie.training.loop import train
@@ -23,6 +25,7 @@ from uie.training.scoring import DevScorer
 from uie.training.start import habit_after, load_start
 from uie.training.stepping import Stepper
 from uie.training.supervisor import Supervisor
+from uie.training.tags import TagLearner
 
 log = logging.getLogger(__name__)
 
@@ -84,8 +87,8 @@ def _learner(start: Model, options: TrainingOptions, data: TrainingData) -> Lear
     settings = Settings(
         options.arch, data.language, data.schema, max_seq_len, habit_after(start, options.arch, texts_of(data.train))
     )
-    if options.arch == "joint":
-        from uie.training.joint import JointLearner
-
-        return JointLearner(start, settings, data.documents(), options.parent_layers)
-    return PromptLearner(start, settings, data.samples(options.seed))
+    if options.arch == "prompt":
+        return PromptLearner(start, settings, data.samples(options.seed))
+    if isinstance(start.config, TaggerConfig) and start.config.head == "tags":
+        return TagLearner(start, settings, data.documents())
+    return JointLearner(start, settings, data.documents(), options.parent_layers)

@@ -2,22 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from uie.checkpoints.checkpoint import Checkpoint, Model
-from uie.checkpoints.config import CONFIG_FILES
+from uie.checkpoints.config import CONFIG_FILES, EncoderConfig
 from uie.checkpoints.locate import locate
+from uie.checkpoints.tagger_config import TaggerConfig
 from uie.checkpoints.vocabulary import VOCABULARY
 from uie.checkpoints.weights import require
 from uie.core.errors import ModelError, UIEError
 from uie.core.windows import Habit
 from uie.engine.build import NETWORKS
+from uie.training.data import TrainingData
 from uie.training.options import TrainingOptions
+from uie.training.tagger_start import new_tagger
 
 
-def open_start(options: TrainingOptions) -> Checkpoint:
-    """Downloads it if need be."""
+def open_start(options: TrainingOptions, data: TrainingData, scratch: Path) -> Checkpoint:
+    """A new tagger is made in the folder `scratch`."""
+    return require_start(options) or new_tagger(scratch, options, data)
+
+
+def require_start(options: TrainingOptions) -> Checkpoint | None:
+    """Downloads it if need be. None for a new tagger, which cannot be made without the data."""
+    if options.is_new_tagger:
+        if options.word_vectors and not options.word_vectors.is_file():
+            raise UIEError(f"--word_vectors {options.word_vectors} is not a file.")
+        if options.max_seq_len and options.max_seq_len > TaggerConfig.max_tokens:
+            raise UIEError(f"--max_seq_len is {options.max_seq_len}, but a tagger takes {TaggerConfig.max_tokens}.")
+        return None
     checkpoint = _open(options)
     config, name = checkpoint.config, options.init_from_ckpt or options.model
+    if (checkpoint.settings.architecture == "tagger") != (options.arch == "tagger"):
+        raise UIEError(
+            f"--arch {options.arch} cannot start from {name}. A tagger has an encoder of its own: train one with "
+            "--arch tagger, and either no --model or another tagger. `uie distill` passes on what any model knows."
+        )
     if options.layers and options.layers > config.layers:
         raise UIEError(f"--layers is {options.layers}, but {name} has only {config.layers} layers.")
     if options.max_seq_len and options.max_seq_len > config.max_tokens:
@@ -50,7 +70,8 @@ def load_start(checkpoint: Checkpoint, options: TrainingOptions) -> Model:
         vocabulary = replace(
             vocabulary, lowercase=vocabulary.lowercase or not (config.multilingual or "A" in vocabulary.ids)
         )
-    config = replace(config, layers=options.layers or config.layers)
+    if options.layers and isinstance(config, EncoderConfig):
+        config = replace(config, layers=options.layers)
     weights = {name: model.weights[name] for name in config.tensor_shapes()}
     if not is_bare and model.settings.architecture == options.arch:
         weights |= require(model.weights, heads, checkpoint.require_weights_file())

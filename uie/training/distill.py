@@ -1,0 +1,139 @@
+"""Distillation: a teacher labels texts, and a fine-tuning run learns from those labels and any gold."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import xxhash
+from tqdm import tqdm
+
+from doccano_tools.inference import infer_language
+from doccano_tools.labelled import Labelled
+from doccano_tools.options import ReadOptions
+from uie.bulk.identity import model_digest, settings_of
+from uie.bulk.inputs import read_inputs
+from uie.bulk.journal import Journal
+from uie.core.document import Document
+from uie.core.errors import DataError, SchemaError, UIEError, shorten
+from uie.core.schema import Schema
+from uie.prediction.api import UIE
+from uie.training.comparison import Contender, comparison_table
+from uie.training.data import Teaching, TrainingData, load_part, texts_of
+from uie.training.finetune import finetune, require_paddle
+from uie.training.inspection import count_answers, labels
+from uie.training.launch import Launch
+from uie.training.options import TrainingOptions
+from uie.training.run_folder import RunFolder
+from uie.training.soft_labels import FLOOR, label_line, soft_document, without_doubts
+from uie.training.start import require_start
+from uie.training.unlabelled import sample_texts
+
+log = logging.getLogger(__name__)
+
+LABELS = "teacher_labels"  # a folder among the run's files
+_FEWEST_TEXTS = 10
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
+
+
+@dataclass
+class Distillation:
+    """The paths of labelled data in `options` are not read: `train_path` and `dev_path` here are, and may be None."""
+
+    keywords: dict[str, Any]  # of the teacher's `UIE`
+    unlabelled: list[Path]
+    options: TrainingOptions
+    train_path: Path | None
+    dev_path: Path | None
+    text_column: str
+    lines: bool
+    max_texts: int
+
+    def run(self) -> tuple[Path, str]:
+        """The student's folder, and a table of both models."""
+        if Launch.find().processes > 1:
+            raise UIEError("uie distill runs in one process. Start it without paddle.distributed.launch.")
+        require_paddle(self.options.device)
+        folder = finetune(self.options, lambda _: self._data)
+        keywords: dict[str, Any] = {"model": folder, "device": self.options.prediction_device}
+        teacher, student = Contender.of(self.keywords, self._teacher), Contender.of(keywords, UIE(**keywords))
+        return folder, comparison_table(teacher, student, self._data)
+
+    @cached_property
+    def _teacher(self) -> UIE:
+        teacher = UIE(**self.keywords)
+        if teacher.schema is None:
+            raise SchemaError("The teacher has no schema of its own. Name the labels with --schema.")
+        return teacher
+
+    @cached_property
+    def _data(self) -> TrainingData:
+        """All that can fail comes before the labelling, which may take hours."""
+        reading = self.options.reading
+        gold, dev = self._gold(self.train_path, reading), self._gold(self.dev_path, replace(reading, empty="keep"))
+        records = read_inputs(self.unlabelled, self.text_column, reading.encoding, self.lines)
+        texts = sample_texts(records, self.max_texts, [*texts_of(gold), *texts_of(dev)], reading.skip_invalid)
+        if len(texts) < _FEWEST_TEXTS:
+            raise DataError(
+                f"--unlabelled has {len(texts)} distinct texts that are not labelled already. "
+                f"Give at least {_FEWEST_TEXTS}; a student needs thousands."
+            )
+        require_start(self.options)
+        assert self._teacher.schema is not None
+        schema = Schema.parse(self._teacher.schema.to_json())  # the student learns what rules find, too
+        for path, part in ((self.train_path, gold), (self.dev_path, dev)):
+            if path and not count_answers(part.documents or [], schema):
+                raise DataError(f"{path} has no answer to the schema {shorten(schema.to_json(), 200)}. Check --schema.")
+        taught = self._labelled(texts)
+        self._require_answers(taught, schema)
+        if not self.dev_path:
+            held = min(max(round(_HELD_OUT_SHARE * len(taught)), 1), _MOST_HELD_OUT)
+            dev, taught = Labelled(list(map(without_doubts, taught[:held]))), taught[held:]
+            log.info("There is no --dev_path, so scores are agreement with the teacher on %d held-out texts.", held)
+        train = [*(gold.documents or []), *taught]
+        teaching = Teaching(Path(self.keywords["model"]).name, len(taught), holds_out=not self.dev_path)
+        language = self.options.language or infer_language(train)
+        return TrainingData(Labelled(train), dev, language, schema, schema, teaching)
+
+    @staticmethod
+    def _gold(path: Path | None, reading: ReadOptions) -> Labelled:
+        if path is None:
+            return Labelled([])
+        part = load_part(path, reading)
+        if not part.documents:
+            raise DataError(f"{path} has plain samples, with no parent spans. Give the export, or doccano.py's .jsonl.")
+        return part
+
+    def _labelled(self, texts: list[str]) -> list[Document]:
+        teacher = self._teacher
+        identity = {
+            "the teacher": model_digest(self.keywords),
+            "the texts": xxhash.xxh3_128_hexdigest(ascii(texts).encode()),
+            **settings_of(self.keywords),
+        }
+        with Journal.locked(RunFolder.of(self.options).path / LABELS) as journal:
+            journal.begin(identity, self.options.overwrite)
+            if done := journal.tally.records:
+                log.info("The teacher has already labelled %d of the %d texts.", done, len(texts))
+            else:
+                log.info("The teacher labels %d texts.", len(texts))
+            hidden = self.options.disable_tqdm or None
+            found = teacher.extractions(texts[done:], floor=FLOOR)
+            found = iter(tqdm(found, "Labelling", len(texts), False, initial=done, unit="text", disable=hidden))
+            journal.extend((label_line(extraction, teacher.threshold), False) for extraction in found)
+            try:
+                return [soft_document(text, line) for text, line in zip(texts, journal, strict=True)]
+            except (ValueError, TypeError, LookupError, DataError):
+                raise DataError(f"{journal.folder} is damaged. Delete it, and the teacher labels again.") from None
+
+    @staticmethod
+    def _require_answers(taught: list[Document], schema: Schema) -> None:
+        found = count_answers(map(without_doubts, taught), schema)
+        if not found:
+            raise DataError(
+                f"The teacher finds nothing in the {len(taught):,} texts, so there is nothing to learn. "
+                "Check --schema and the texts' language, or lower --position_prob."
+            )
+        counts = (f"{' > '.join(path)} {found[path]:,}" for path in map(labels, schema.walk()))
+        log.info("The teacher's answers: %s.", ", ".join(counts))
