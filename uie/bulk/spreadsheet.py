@@ -4,9 +4,10 @@ import csv
 import json
 import re
 from collections.abc import Iterable
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from uie.bulk.rows import Entry, Found, flatten, free_name
+from uie.bulk.terminal import harmless
 from uie.core.errors import UIEError
 
 MAX_CELL = 32_767  # Excel's limits. It counts UTF-16 units
@@ -20,6 +21,13 @@ _OWN = (
 _MISREAD = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)(\s*[-+=@＝＋－＠]|[\t\r])|[-+]?\d{16,}\Z")
 
 
+class _Terminal(NamedTuple):
+    file: TextIO
+
+    def write(self, row: str) -> None:
+        self.file.write(harmless(row.removesuffix("\r\n"), one_line=False) + "\n")
+
+
 def write_csv(file: TextIO, entries: Iterable[Entry]) -> None:
     """Reads the entries twice, since the last may have a column of its own."""
     columns = dict.fromkeys(name for entry in entries for name in entry.fields)
@@ -27,7 +35,7 @@ def write_csv(file: TextIO, entries: Iterable[Entry]) -> None:
     if len(header) > MAX_COLUMNS:
         raise UIEError(f"The inputs have {len(columns):,} columns, too many for a spreadsheet. Write JSONL instead.")
     file.write("\ufeff")  # without it Excel does not take the file for UTF-8
-    writer = csv.writer(file)
+    writer = csv.writer(_Terminal(file) if file.isatty() else file)
     writer.writerow(map(_cell, header))
     for number, entry in enumerate(entries, 1):
         carried = [_cell(entry.fields.get(name)) for name in columns]

@@ -5,17 +5,17 @@ import logging
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from uie.bulk.sources import KINDS, STANDARD_INPUT, find_sources
 from uie.cli.predicting import add_model_arguments, model_keywords
 from uie.core.errors import UIEError
 
 if TYPE_CHECKING:
-    from uie.bulk.job import Job, Runner
-    from uie.bulk.journal import Tally
+    from uie.bulk.job import Runner
 
 _FORMAT_OF = {
     ".jsonl": "jsonl",
@@ -64,7 +64,7 @@ def _count(word: str) -> int:
 
 def run(arguments: argparse.Namespace) -> int:
     from uie.bulk.identity import model_files
-    from uie.bulk.job import Job, write_file
+    from uie.bulk.job import Job, write_file, write_stream
     from uie.bulk.parcels import Inputs
     from uie.evaluation.outputs import check_outputs
 
@@ -85,7 +85,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         _check_redirection(files)
         try:
-            tally = _print(job, runner)
+            with _standard_output(alone=arguments.ray is not None) as file:
+                tally = write_stream(job, file, runner)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail too
             return _CLOSED_PIPE
@@ -123,9 +124,13 @@ def _check_redirection(files: list[Path]) -> None:
             raise UIEError("Standard output goes to one of the inputs. Send it to another file.")
 
 
-def _print(job: "Job", runner: "Runner") -> "Tally":
-    from uie.bulk.job import write_stream
-
-    tally = write_stream(job, sys.stdout.buffer, runner)
-    sys.stdout.flush()
-    return tally
+@contextmanager
+def _standard_output(alone: bool) -> Iterator[BinaryIO]:
+    """Ray prints its notices there. `alone` sends them to standard error, for the rest of the process's life."""
+    if alone:
+        with os.fdopen(os.dup(1), "wb") as file:
+            os.dup2(2, 1)
+            yield file
+    else:
+        yield sys.stdout.buffer
+        sys.stdout.flush()
