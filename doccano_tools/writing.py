@@ -1,5 +1,6 @@
 """A document as a row that doccano imports, whatever the type of the project."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Mapping
@@ -21,20 +22,20 @@ class Mark(NamedTuple):
     label: str
 
 
-def doccano_line(document: Document, fields: Mapping[str, Any] = {}) -> str:
+def doccano_line(document: Document, fields: Mapping[str, Any] = {}, place: str = "") -> str:
     """The line to write to a file, in ASCII: doccano guesses the encoding, and takes UTF-8 with emoji for Turkish."""
-    return json.dumps(doccano_record(document, fields), ensure_ascii=True) + "\n"
+    return json.dumps(doccano_record(document, fields, place), ensure_ascii=True) + "\n"
 
 
-def doccano_record(document: Document, fields: Mapping[str, Any] = {}) -> dict[str, Any]:
+def doccano_record(document: Document, fields: Mapping[str, Any] = {}, place: str = "") -> dict[str, Any]:
     """A row for `doccano_line`, which files must be written with.
 
     Each type of project takes its own keys from the row, and keeps the others as metadata. The input's columns go
     under one key. Beside the others, a column named `data` or `filename` would replace doccano's own, and one that
-    some rows lack would stop the import.
+    some rows lack would stop the import. `place` tells apart records that are otherwise equal.
     """
     marks = marks_of(document)
-    ids = {mark: number for number, mark in enumerate(in_text_order(marks), 1)}
+    ids = {mark: number for number, mark in enumerate(in_text_order(marks), _first_id(document.text, fields, place))}
     links = {(ids[marks[it.subject][0]], ids[marks[it.object][0]], it.label) for it in document.relations}
     classes = text_classes(document)
     return {
@@ -74,6 +75,11 @@ def marks_of(document: Document) -> dict[Span, list[Mark]]:
 def in_text_order(marks: Mapping[Span, list[Mark]]) -> list[Mark]:
     """Of marks that start together the likeliest comes first, which doccano keeps where it forbids overlaps."""
     return sorted(dict.fromkeys(mark for own in marks.values() for mark in own), key=lambda mark: mark.start_offset)
+
+
+def _first_id(text: str, fields: Mapping[str, Any], place: str) -> int:
+    """Up to 1.8.3, doccano links a relation to the last span with that id, even in another row."""
+    return int.from_bytes(hashlib.blake2b(ascii((text, fields, place)).encode(), digest_size=6).digest(), "big")
 
 
 def _shown_as(document: Document) -> dict[Span, Span]:
