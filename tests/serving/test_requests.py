@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -102,6 +103,13 @@ def test_a_large_body_is_refused_unread_or_as_it_arrives(client):
         assert connection.recv(12) == b"HTTP/1.1 413"
     chunks = (b" " * (MAX_BODY_BYTES // 8) for _ in range(9))
     assert client.post("/extract", content=chunks, headers=JSON).status_code == 413
+
+
+def test_endless_headers_are_cut_off(client):
+    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60) as connection:
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"GET /health HTTP/1.1\r\nLong: " + b"a" * 50_000_000)
+        assert client.get("/health").status_code == 200
 
 
 def test_a_body_that_never_comes_is_not_waited_for(model, monkeypatch):

@@ -80,8 +80,9 @@ function withArcs(highlighted, arcs) {
         shape("path", { class: "arc", d: rounded(corners), stroke: arcs[index].ink }),
         shape("path", { d: `M${end.x} ${to}l-3.5 -7h7z`, fill: arcs[index].ink }),
       );
-      labels[index].setAttribute("x", runs.at(-1).middle);
-      labels[index].setAttribute("y", arriving);
+      const isLongerFirst = runs[0].to - runs[0].from > runs.at(-1).to - runs.at(-1).from;
+      labels[index].setAttribute("x", runs.at(isLongerFirst ? 0 : -1).middle);
+      labels[index].setAttribute("y", isLongerFirst ? leaving : arriving);
     });
   }
 

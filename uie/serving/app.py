@@ -12,17 +12,19 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from uie.core.errors import ModelError, UIEError
+from uie.knowledge.queries import GraphIndex
 from uie.pages.assembly import RESULT_VIEW, assemble
 from uie.prediction.api import UIE
 from uie.serving.access import Access
 from uie.serving.bodies import invalid, respond
 from uie.serving.extracting import add_extraction
 from uie.serving.gate import Gate
+from uie.serving.graph import add_graph
 from uie.serving.limits import Limits
 from uie.serving.metrics import Metrics
 
 
-def create_app(model: UIE | None, graph: Any, access: Access, limits: Limits) -> ASGIApp:
+def create_app(model: UIE | None, graph: GraphIndex | None, access: Access, limits: Limits) -> ASGIApp:
     app = FastAPI(
         title="UIE",
         version=version("uie-extract"),
@@ -34,6 +36,8 @@ def create_app(model: UIE | None, graph: Any, access: Access, limits: Limits) ->
     metrics = Metrics()
     if model:
         add_extraction(app, model, limits, metrics)
+    if graph:
+        add_graph(app, graph)
     _add_page(app)
     _add_errors(app)
 
@@ -62,7 +66,7 @@ def create_app(model: UIE | None, graph: Any, access: Access, limits: Limits) ->
 
 def _add_page(app: FastAPI) -> None:
     own = files("uie.serving") / "page"
-    assets = [own / name for name in ("page.css", "calls.js", "extract.js", "graph.js", "start.js")]
+    assets = [own / name for name in ("page.css", "calls.js", "extract.js", "diagram.js", "graph.js", "start.js")]
     page = assemble(own / "page.html", RESULT_VIEW, assets, connects=True)
 
     @app.get("/", include_in_schema=False)
@@ -78,6 +82,11 @@ def _add_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def bad_query(_: Request, error: RequestValidationError) -> Response:
         return respond({"detail": invalid(error.errors()[0]).detail}, 422)
+
+    @app.exception_handler(404)
+    async def no_route(_: Request, error: Exception) -> Response:
+        remedy = "/openapi.json lists this server's. Extraction needs --model, and /graph needs --graph."
+        return respond({"detail": f"There is no such route. {remedy}"}, 404)
 
     @app.exception_handler(ClientDisconnect)
     async def gone(_: Request, error: ClientDisconnect) -> Response:

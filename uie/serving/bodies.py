@@ -2,10 +2,11 @@
 
 import asyncio
 import codecs
+import json
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -21,6 +22,7 @@ def _unwrapped(value: Any) -> Any:
     return value.get("text") if isinstance(value, dict) else value
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":"))
 _COUNTED = Field(max_length=MAX_TEXTS, fail_fast=True)
 Labels = Annotated[
     Any,
@@ -106,7 +108,8 @@ def invalid(fault: Any) -> Refusal:
 
 
 def respond(value: Any, status: int = 200, headers: Any = None) -> Response:
-    return Response(to_json(value, inf_nan_mode="null"), status, headers, "application/json")
+    # A graph's texts may hold half a surrogate pair, which this writes as JSON's own escape.
+    return Response(_ENCODER.encode(value).encode(errors="backslashreplace"), status, headers, "application/json")
 
 
 async def _bounded(request: Request) -> bytes:

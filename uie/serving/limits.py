@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
+MAX_HEAD_BYTES = 65_536
 MAX_BODY_BYTES = 8_000_000
 MAX_SCHEMA_BYTES = 500_000
 MAX_TEXTS = 1_000
