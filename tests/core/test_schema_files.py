@@ -45,10 +45,21 @@ def test_a_comma_list_means_what_its_json_does(labels, options):
 
 @pytest.mark.parametrize(
     "name",
-    ["shema.yaml", "schema.ymal", "schema,yaml", "schemayaml", "schema", "conf/rules", r"conf\rules", "a.json,b"],
+    [
+        "shema.yaml",
+        "schema.ymal",
+        "schema,yaml",
+        "schemayaml",
+        "data",
+        "schema",
+        "conf/rules",
+        r"conf\rules",
+        "a.json,b",
+    ],
 )
 def test_a_mistyped_file_name_is_not_a_label(load, tmp_path, monkeypatch, name):
     load("- a")
+    (tmp_path / "data").mkdir()
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SchemaError, match="Cannot read the schema file"):
         Schema.load(name)

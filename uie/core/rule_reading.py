@@ -71,11 +71,11 @@ class RuleReader:
             raise SchemaError(f"Under {shorten(label)}: {error}") from None
 
     def _is_rule_key(self, label: str | None, key: str, value: Any) -> bool:
-        if key not in RULE_KEYS and value is not None:
-            if re.fullmatch(r"[$＄][a-z_ -]+", key):
+        if label and key not in RULE_KEYS and value is not None:
+            if re.fullmatch(r"[$＄][a-z_-]+", key):
                 known = suggestion(key, RULE_KEYS) or f" They are {', '.join(RULE_KEYS)}."
                 raise SchemaError(f"{shorten(key)} is not one of a rule's keys.{known}")
-            if label and value and f"${key}" in RULE_KEYS:
+            if value and f"${key}" in RULE_KEYS:
                 log.warning("%r under %r is read as a child label. For a rule, write $%s.", key, label, key)
         return key in RULE_KEYS
 

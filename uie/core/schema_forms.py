@@ -25,15 +25,16 @@ def named_file(argument: str | Path) -> Path | None:
     if _is_json(argument) or not argument.strip():
         return None
     path = os.path.expanduser(argument)  # noqa: PTH111 - unlike pathlib, these do not raise on what is no path
-    if os.path.exists(path):  # noqa: PTH110
+    is_folder = os.path.isdir(path)  # noqa: PTH112
+    if os.path.exists(path) and not is_folder:  # noqa: PTH110
         return Path(path)
     syntax = _syntax(argument)
     is_single = not re.search("[,，、]", syntax)
     near = [name for name in (path + suffix for suffix in _SUFFIXES) if os.path.exists(name)]  # noqa: PTH110
-    if near or _SCHEMA_FILE.search(syntax) or (is_single and _ANY_FILE.search(syntax)):
+    if is_folder or near or _SCHEMA_FILE.search(syntax) or (is_single and _ANY_FILE.search(syntax)):
         hint = f"Did you mean {near[0]}?" if near else "Check its name."
         raise SchemaError(
-            f"Cannot read the schema file {argument}: there is none. {hint} "
+            f"Cannot read the schema file {argument}: there is {'only a folder' if is_folder else 'none'}. {hint} "
             f"""If it is a label, give it as JSON: '{json.dumps([argument], ensure_ascii=False)}'."""
         )
     return None
