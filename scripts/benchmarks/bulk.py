@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -71,7 +72,7 @@ def _extract(setting: Setting, model: Path, count: int, *flags: object) -> Run:
 
 
 def _model(setting: Setting, is_tiny: bool) -> Path:
-    folder = setting.folder(TINY if is_tiny else MINI, joint_for="cluener")
+    folder = setting.folder(replace(TINY, layers=2) if is_tiny else MINI, joint_for="cluener")
     UIE(task_path=folder)  # builds its engine
     return folder
 
@@ -87,13 +88,13 @@ def beside_the_api(setting: Setting, counts: tuple[int, int] = (4_000, 100_000))
             for name in ("jsonl", "csv")
         )
         yield (
-            f"joint, {'1 x 32' if is_tiny else '6 x 384'}: the API reads {count / seconds:,.0f} texts/s; "
+            f"joint, {'2 x 32' if is_tiny else '6 x 384'}: the API reads {count / seconds:,.0f} texts/s; "
             f"the command starts in {start:.1f} s, and reaches {', '.join(shares)}"
         )
 
 
 def ten_times(setting: Setting, count: int = 20_000) -> Iterator[str]:
-    """`uie extract` with a 1 x 32 model, on some texts and on ten times as many."""
+    """`uie extract` with a 2 x 32 model, on some texts and on ten times as many."""
     model = _model(setting, is_tiny=True)
     for flags in (["--format", "jsonl"], ["--format", "csv"], ["--most_uncertain", "1000"]):
         usual, large = (_extract(setting, model, size, *flags) for size in (count, 10 * count))
@@ -115,7 +116,7 @@ def on_ray(setting: Setting, counts: tuple[int, int] = (8_192, 200_000)) -> Iter
         rate, ray_rate = count / (alone.seconds - start.seconds), count / (ray.seconds - ray_start.seconds)
         is_equal = alone.written.read_bytes() == ray.written.read_bytes()
         yield (
-            f"joint, {'1 x 32' if is_tiny else '6 x 384'}: Ray starts in {ray_start.seconds:.0f} s, and reads "
+            f"joint, {'2 x 32' if is_tiny else '6 x 384'}: Ray starts in {ray_start.seconds:.0f} s, and reads "
             f"{ray_rate / usable_cores():,.0f} texts/s a worker, {ray_rate / rate:.0%} of one process's rate in all; "
             f"{'equal' if is_equal else 'DIFFERENT'} output, {ray.written.stat().st_size / count:.0f} bytes a text"
         )

@@ -11,9 +11,9 @@ import psutil
 import pytest
 
 from tests.bulk.commands import command, extract, kill_after, varied_rows, write_rows
-from uie.core.cores import usable_cores
 
 ON_LOOPBACK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+TWO_CORES = "from uie.bulk import ray_start; ray_start.usable_cores = lambda: 2"  # two workers on any machine
 
 
 def titles(driver):
@@ -42,7 +42,7 @@ def test_ray_finishes_a_killed_job_as_one_process_would_though_its_workers_are_k
     left = lines.stat().st_size
 
     with (tmp_path / "log").open("wb") as log:
-        words = command(*job, "--workers", min(2, usable_cores()), "--ray")
+        words = command(*job, "--ray", before=TWO_CORES)
         driver = psutil.Popen(
             [*ON_LOOPBACK, *words], stdout=log, stderr=log, env=os.environ | {"RAY_ADDRESS": "127.0.0.1:1"}
         )
