@@ -10,7 +10,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import conversion, prediction, training
+from benchmarks import bulk, conversion, knowledge, prediction, serving, training
 from benchmarks.setting import Setting
 
 PARTS = {
@@ -21,6 +21,15 @@ PARTS = {
     "start": prediction.first_answer,
     "stream": prediction.long_stream,
     "relations": prediction.many_relations,
+    "tagger": prediction.tagger,
+    "extract": bulk.beside_the_api,
+    "extract-more": bulk.ten_times,
+    "ray": bulk.on_ray,
+    "clients": serving.many_clients,
+    "request": serving.one_request,
+    "requests": serving.many_requests,
+    "rules": knowledge.rules,
+    "graph": knowledge.graph,
     "training": training.steps,
     "convert": conversion.convert,
 }

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests import tiny
+from tests.pages.browsing import browser, visit  # noqa: F401 (fixtures)
 
 # Before Paddle loads. Runs are equal to the bit only with equal threads, in this process and in those it starts.
 os.environ["OMP_NUM_THREADS"] = "1"

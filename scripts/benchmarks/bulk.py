@@ -7,12 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.setting import MINI, TINY, Setting
+from benchmarks.setting import MINI, Setting
 from uie import UIE
 from uie.bulk.parcels import Inputs
 from uie.bulk.sources import find_sources
@@ -71,16 +70,16 @@ def _extract(setting: Setting, model: Path, count: int, *flags: object) -> Run:
     return Run(time.perf_counter() - started, cpu_seconds, megabytes, output)
 
 
-def _model(setting: Setting, is_tiny: bool) -> Path:
-    folder = setting.folder(replace(TINY, layers=2) if is_tiny else MINI, joint_for="cluener")
+def _model(setting: Setting, is_tagger: bool) -> Path:
+    folder = setting.tagger if is_tagger else setting.folder(MINI, joint_for="cluener")
     UIE(task_path=folder)  # builds its engine
     return folder
 
 
-def beside_the_api(setting: Setting, counts: tuple[int, int] = (4_000, 100_000)) -> Iterator[str]:
+def beside_the_api(setting: Setting, counts: tuple[int, int] = (2_000, 40_000)) -> Iterator[str]:
     """`uie extract` from JSONL, less its start, as a share of `UIE.stream`'s rate. The target is 90%."""
-    for is_tiny, count in zip((False, True), counts, strict=True):
-        model = _model(setting, is_tiny)
+    for is_tagger, count in zip((False, True), counts, strict=True):
+        model = _model(setting, is_tagger)
         (seconds,) = _python(f"import sys, time\n{_API}", [_texts(setting, count), model])
         start = _extract(setting, model, 1).seconds
         shares = (
@@ -88,14 +87,14 @@ def beside_the_api(setting: Setting, counts: tuple[int, int] = (4_000, 100_000))
             for name in ("jsonl", "csv")
         )
         yield (
-            f"joint, {'2 x 32' if is_tiny else '6 x 384'}: the API reads {count / seconds:,.0f} texts/s; "
+            f"{'tagger' if is_tagger else 'joint, 6 x 384'}: the API reads {count / seconds:,.0f} texts/s; "
             f"the command starts in {start:.1f} s, and reaches {', '.join(shares)}"
         )
 
 
-def ten_times(setting: Setting, count: int = 20_000) -> Iterator[str]:
-    """`uie extract` with a 2 x 32 model, on some texts and on ten times as many."""
-    model = _model(setting, is_tiny=True)
+def ten_times(setting: Setting, count: int = 8_000) -> Iterator[str]:
+    """`uie extract` with the tagger, on some texts and on ten times as many."""
+    model = _model(setting, is_tagger=True)
     for flags in (["--format", "jsonl"], ["--format", "csv"], ["--most_uncertain", "1000"]):
         usual, large = (_extract(setting, model, size, *flags) for size in (count, 10 * count))
         yield (
@@ -104,19 +103,19 @@ def ten_times(setting: Setting, count: int = 20_000) -> Iterator[str]:
         )
 
 
-def on_ray(setting: Setting, counts: tuple[int, int] = (8_192, 200_000)) -> Iterator[str]:
+def on_ray(setting: Setting, counts: tuple[int, int] = (4_096, 80_000)) -> Iterator[str]:
     """A local Ray with a worker on each core, beside one process on all of them, each less its start."""
     if not shutil.which("unshare") or subprocess.run([*ON_LOOPBACK, "true"]).returncode:
         yield "not run: it needs `unshare` and `ip`, and the right to make a network namespace"
         return
-    for is_tiny, count in zip((False, True), counts, strict=True):
-        model = _model(setting, is_tiny)
+    for is_tagger, count in zip((False, True), counts, strict=True):
+        model = _model(setting, is_tagger)
         start, ray_start = _extract(setting, model, 1), _extract(setting, model, 1, "--ray")
         alone, ray = _extract(setting, model, count), _extract(setting, model, count, "--ray")
         rate, ray_rate = count / (alone.seconds - start.seconds), count / (ray.seconds - ray_start.seconds)
         is_equal = alone.written.read_bytes() == ray.written.read_bytes()
         yield (
-            f"joint, {'2 x 32' if is_tiny else '6 x 384'}: Ray starts in {ray_start.seconds:.0f} s, and reads "
+            f"{'tagger' if is_tagger else 'joint, 6 x 384'}: Ray starts in {ray_start.seconds:.0f} s, and reads "
             f"{ray_rate / usable_cores():,.0f} texts/s a worker, {ray_rate / rate:.0%} of one process's rate in all; "
             f"{'equal' if is_equal else 'DIFFERENT'} output, {ray.written.stat().st_size / count:.0f} bytes a text"
         )

@@ -95,6 +95,22 @@ def ten_labels(setting: Setting) -> Iterator[str]:
     yield f"Python's share, prompt, fp32: {python_share(UIE(schema, task_path=folder), texts[:8]):.1%}"
 
 
+def tagger(setting: Setting) -> Iterator[str]:
+    """The tagger on cluener's test texts, beside tuned Taskflow at 12 x 768 on a sample of them."""
+    texts, schema = [document.text for document in setting.documents("cluener")], setting.schema("cluener").to_json()
+    tuned = len(texts[::42]) / measure(setting.folder(), schema, [texts[::42]], taskflow=True, **TUNED).seconds[0]
+    for precision in ("fp32", "int8"):
+        ours = measure(setting.tagger, schema, [texts] * 7, precision=precision)
+        rate = len(texts) / median(ours.seconds)
+        yield f"{precision}: {rate:,.0f} texts/s, {rate / tuned:,.0f}x tuned ({tuned:.2f}); peak {ours.peaks[0]:.0f} MB"
+    yield f"Python's share, fp32: {python_share(UIE(task_path=setting.tagger), texts):.0%}"
+    alone = measure(setting.tagger, schema, [[text] for text in texts[:500]])
+    yield f"one text a call: {1000 * median(alone.seconds):.2f} ms"
+    whole = "".join(document.text for document in setting.documents("cluener", "train"))
+    taken = measure(setting.tagger, schema, [[whole[:30_000]], [whole[:300_000]]] * 3).seconds
+    yield f"a text of 30,000 characters: {min(taken[::2]):.2f} s; ten times that, {min(taken[1::2]):.2f} s"
+
+
 def python_share(model: UIE, texts: list[str]) -> float:
     from onnxruntime import InferenceSession
 

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -18,9 +18,8 @@ from benchmarks.prediction import FOUR_LABELS, SHORT_TEXT, measure
 from benchmarks.setting import BASE, MARKS, MINI, TINY, Setting
 
 CLIENTS = 32
-_SMALL = replace(TINY, layers=2, hidden=128)  # it costs so little that HTTP's own cost shows
-_LOADS = [(BASE, "fp32", 128), (BASE, "int8", 256), (MINI, "int8", 1024), (_SMALL, "fp32", 4096)]
-_COMMAND = [sys.executable, "-c", "import sys; from uie.cli.main import main; sys.exit(main())", "serve"]
+_LOADS = [(BASE, "fp32", 128), (MINI, "int8", 1024)]
+_COMMAND = [sys.executable, "-m", "uie", "serve"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Server:
         return int(Path(f"/proc/{self.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
 
     def load(self, bodies: Sequence[Any], clients: int = CLIENTS) -> tuple[float, list[Any]]:
-        """Each client sends its next request when its last is answered. Gives the seconds, and each body's result."""
+        """Each client sends its next request when its last is answered. Gives the seconds, and each text's result."""
         requests, responses = iter(enumerate(list(map(_request, bodies)))), [b""] * len(bodies)
         with ExitStack() as stack, selectors.DefaultSelector() as selector:
 
@@ -56,7 +55,7 @@ class Server:
                     if _is_whole(responses[key.data]):
                         send(key.fileobj)
             seconds = time.perf_counter() - started
-        return seconds, list(map(_result, responses))
+        return seconds, [result for response in responses for result in _results(response)]
 
 
 def _request(body: Any) -> bytes:
@@ -70,10 +69,10 @@ def _is_whole(response: bytes) -> bool:
     return bool(ended) and b"content-length: %d\r\n" % len(content) in head + ended
 
 
-def _result(response: bytes) -> Any:
+def _results(response: bytes) -> Any:
     if not response.startswith(b"HTTP/1.1 200"):
         raise SystemExit(f"The server answered: {response.decode()}")
-    return json.loads(response.partition(b"\r\n\r\n")[2])["results"][0]
+    return json.loads(response.partition(b"\r\n\r\n")[2])["results"]
 
 
 @contextmanager
@@ -103,21 +102,32 @@ def _check(texts: Sequence[str], results: Sequence[Any]) -> None:
 
 
 def many_clients(setting: Setting) -> Iterator[str]:
-    """32 clients with one cluener text a request, against one call of the API on all the texts. The target is 85%."""
+    """32 clients with cluener's texts, against one call of the API on all of them. The target is 85%."""
     for config, precision, count in _LOADS:
-        folder, texts = setting.folder(config, joint_for="cluener"), _numbered(setting, count)
-        direct, served = [], []
-        with serving(folder, "--precision", precision) as server:
-            server.load([{"texts": [SHORT_TEXT]}])
-            for _ in range(3):
-                direct += measure(folder, None, [texts], precision=precision).seconds
-                seconds, results = server.load([{"texts": [text]} for text in texts])
-                _check(texts, results)
-                served.append(seconds)
-        yield (
-            f"joint, {config.layers} x {config.hidden}, {precision}: the API {count / median(direct):.0f} texts/s, "
-            f"HTTP {count / median(served):.0f}: {median(direct) / median(served):.0%}; each got its own answers"
-        )
+        rates = _beside_the_api(setting.folder(config, joint_for="cluener"), precision, _numbered(setting, count), 1)
+        yield f"joint, {config.layers} x {config.hidden}, {precision}, 1 text a request: {rates}"
+    for size in (1, 16):
+        yield f"tagger, {size} a request: {_beside_the_api(setting.tagger, 'fp32', _numbered(setting, 8192), size)}"
+
+
+def _beside_the_api(folder: Path, precision: str, texts: list[str], size: int) -> str:
+    direct, served = [], []
+    with serving(folder, "--precision", precision) as server:
+        server.load([{"texts": [SHORT_TEXT]}])
+        for _ in range(3):
+            measured = measure(folder, None, [texts], precision=precision)
+            seconds, results = server.load([{"texts": texts[at : at + size]} for at in range(0, len(texts), size)])
+            direct += measured.seconds
+            served.append(seconds)
+    same = sum(_places(one) == _places(other) for one, other in zip(results, measured.results[0], strict=True))
+    return (
+        f"the API {len(texts) / median(direct):,.0f} texts/s, HTTP {len(texts) / median(served):,.0f}: "
+        f"{median(direct) / median(served):.0%}; {same:,} of {len(texts):,} results have the API's spans"
+    )
+
+
+def _places(result: dict[str, list[dict[str, Any]]]) -> dict[str, list[tuple[int, str]]]:
+    return {label: [(answer["start"], answer["text"]) for answer in answers] for label, answers in result.items()}
 
 
 def one_request(setting: Setting) -> Iterator[str]:

@@ -4,7 +4,10 @@ Speed does not depend on the values of the weights, so they are random, in uie-b
 word embeddings makes the heads find each 《...》, which puts the number of answers and parents under our control.
 """
 
+import subprocess
+import sys
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -40,11 +43,24 @@ class Setting:
     def folder(self, config: EncoderConfig = BASE, joint_for: str | None = None) -> Path:
         """A planted prompt model or, given a data set, a joint one with its schema."""
         if (config, joint_for) not in self._folders:
-            settings = Settings("joint", "ch", self.schema(joint_for), parent_layers=2) if joint_for else Settings()
+            settings = (
+                Settings("joint", "ch", self.schema(joint_for), parent_layers=min(config.layers, 2))
+                if joint_for
+                else Settings()
+            )
             folder = self._folders[config, joint_for] = self.scratch / f"model{len(self._folders)}"
             folder.mkdir()
             planted_model(config, settings).write(folder)
         return self._folders[config, joint_for]
+
+    @cached_property
+    def tagger(self) -> Path:
+        """Briefly trained on cluener: at its speed, the cost of decoding real answers counts."""
+        data, folder = self.data / "cluener", self.scratch / "tagger"
+        flags = [f"--{part}_path={data / part}.jsonl" for part in ("train", "dev")]
+        flags += ["--arch=tagger", "--num_epochs=2", f"--schema={data / 'schema.json'}", f"--save_dir={folder}"]
+        subprocess.run([sys.executable, "-m", "uie", "finetune", *flags], check=True, capture_output=True)
+        return folder / "model_best"
 
 
 def planted_model(config: EncoderConfig, settings: Settings, words: str = "google-bert/bert-base-chinese") -> Model:

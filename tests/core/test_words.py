@@ -14,7 +14,7 @@ def test_chinese_runs_on_characters_and_other_scripts_on_words():
     text = "CAFE\u0301 北京１２kg，\u200b😀 new"
     tokens = TOKENIZER.encode(text)
     assert [WORDS[number] for number in tokens.ids] == ["café", "北", "京", "12", "kg", ",", "[UNK]", "[UNK]"]
-    assert [tokens.span(it, it, "", 1).text for it in range(8)] == [*"CAFE\u0301 北 京 １２ kg ， 😀 new".split()]
+    assert " ".join(tokens.span(it, it, "", 1).text for it in range(8)) == "CAFE\u0301 北 京 １２ kg ， 😀 new"
 
 
 @given(st.text(st.characters(), max_size=40))

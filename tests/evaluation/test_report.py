@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.evaluation.scripted import labelled, scripted_model, write_documents
-from tests.pages.browsing import MARKUP, browser, visit  # noqa: F401
+from tests.pages.browsing import MARKUP
 from uie.cli.main import run_command
 from uie.evaluation.curves import FLOOR
 from uie.evaluation.evaluate import evaluate
@@ -12,7 +12,7 @@ from uie.evaluation.excerpts import CONTEXT, Mark, excerpt
 from uie.evaluation.report import write_report
 
 
-def test_errors_are_highlighted_filtered_and_shown_a_few_at_a_time(planted, tmp_path, visit):  # noqa: F811
+def test_errors_are_highlighted_filtered_and_shown_a_few_at_a_time(planted, tmp_path, visit):
     documents = [labelled(f"😀😀 ann {number}", ("person", "ann")) for number in range(70)]
     documents += [labelled("😀 <bob cy> met", ("person", "cy> met")), labelled("dee oslo", ("city", "oslo"))]
     data, report = write_documents(tmp_path / "test.jsonl", documents), tmp_path / "report.html"
@@ -35,7 +35,7 @@ def test_errors_are_highlighted_filtered_and_shown_a_few_at_a_time(planted, tmp_
     assert page.locator("article mark").all_inner_texts() == ["oslo"]
 
 
-def test_scores_curves_and_confusion_show_markup_as_text(planted, tmp_path, visit):  # noqa: F811
+def test_scores_curves_and_confusion_show_markup_as_text(planted, tmp_path, visit):
     documents = [
         labelled(f"{MARKUP} ann", (MARKUP, "ann"), (MARKUP, "img"), ("other", "src"), (None, None, "<b>")),
         labelled("bob", (None, None, "<b>")),

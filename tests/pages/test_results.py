@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from tests.pages.browsing import MARKUP, browser, visit  # noqa: F401
+from tests.pages.browsing import MARKUP
 from uie.pages.results import write_results_page
 
 
 @pytest.fixture
-def show(tmp_path, visit):  # noqa: F811
+def show(tmp_path, visit):
     def show(entries):
         with (tmp_path / "results.html").open("w", encoding="utf-8") as file:
             write_results_page(file, entries)

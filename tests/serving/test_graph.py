@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.browsing import MARKUP, browser, visit  # noqa: F401
+from tests.pages.browsing import MARKUP
 from tests.serving.servers import command
 from uie.cli.main import run_command
 
@@ -58,7 +58,7 @@ def test_no_model_is_loaded(client):
     assert refused.status_code == 404 and "--model" in refused.text
 
 
-def test_the_page_walks_the_graph_and_shows_the_evidence(client, visit):  # noqa: F811
+def test_the_page_walks_the_graph_and_shows_the_evidence(client, visit):
     page = visit(str(client.base_url))
     page.fill("#query", "<img")
     expect(page.locator("#matches li")).to_have_text([MARKUP], timeout=30_000)

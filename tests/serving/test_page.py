@@ -4,14 +4,14 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.pages.browsing import MARKUP, browser, visit  # noqa: F401
+from tests.pages.browsing import MARKUP
 from tests.serving.servers import command, threaded
 from uie import UIE
 
 expect.set_options(timeout=30_000)
 
 
-def test_a_text_and_a_schema_are_typed_and_markup_stays_text(planted, visit):  # noqa: F811
+def test_a_text_and_a_schema_are_typed_and_markup_stays_text(planted, visit):
     with threaded(UIE(task_path=planted)) as client:
         page = visit(str(client.base_url))
         page.fill("#text", f"😀 {MARKUP}")
@@ -37,7 +37,7 @@ def test_a_text_and_a_schema_are_typed_and_markup_stays_text(planted, visit):  #
         assert page.is_hidden("#found")
 
 
-def test_the_page_asks_for_the_key_and_keeps_the_rules_of_the_default_schema(planted, tmp_path, visit):  # noqa: F811
+def test_the_page_asks_for_the_key_and_keeps_the_rules_of_the_default_schema(planted, tmp_path, visit):
     (schema := tmp_path / "schema.json").write_text(json.dumps({"order": {"$patterns": [r"#\d+"]}}))
     with command("--model", planted, "--schema", schema, UIE_API_KEY="sesame") as (client, _):
         page = visit(str(client.base_url))

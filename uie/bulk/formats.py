@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, TextIO
 
-from doccano_tools.writing import doccano_record
+from doccano_tools.writing import doccano_line
 from uie.bulk.records import BadRecord, Fields, Record
 from uie.bulk.rows import Entry, free_name, json_line
 from uie.bulk.spreadsheet import write_csv
@@ -62,7 +62,7 @@ def _error_line(record: BadRecord) -> bytes:
 
 def _doccano_line(record: Record, extraction: Extraction, text_column: str) -> bytes:
     others = {name: value for name, value in record.fields.items() if name != text_column}
-    return json_line(doccano_record(extraction.to_document(), others))
+    return doccano_line(extraction.to_document(), others, record.place).encode()
 
 
 def _entry_line(record: Record, extraction: Extraction, text_column: str) -> bytes:

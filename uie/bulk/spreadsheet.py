@@ -36,12 +36,12 @@ def write_csv(file: TextIO, entries: Iterable[Entry]) -> None:
         raise UIEError(f"The inputs have {len(columns):,} columns, too many for a spreadsheet. Write JSONL instead.")
     file.write("\ufeff")  # without it Excel does not take the file for UTF-8
     writer = csv.writer(_Terminal(file) if file.isatty() else file)
-    writer.writerow(map(_cell, header))
+    writer.writerow(map(safe_cell, header))
     for number, entry in enumerate(entries, 1):
-        carried = [_cell(entry.fields.get(name)) for name in columns]
+        carried = [safe_cell(entry.fields.get(name)) for name in columns]
         repeated = [_cut(cell, _MAX_REPEATED) for cell in carried]
         rows = [_answer_cells(found) for found in flatten(entry.result)]
-        for cells in rows or [[""] * (len(_OWN) - 1) + [_cell(entry.error and entry.caption)]]:
+        for cells in rows or [[""] * (len(_OWN) - 1) + [safe_cell(entry.error and entry.caption)]]:
             writer.writerow([number, *carried, *cells])
             carried = repeated
 
@@ -52,10 +52,10 @@ def _answer_cells(found: Found) -> list[Any]:
 
 
 def _span_cells(found: Found) -> list[Any]:
-    return [_cell(found.label), _cell(found.answer["text"]), found.answer.get("start"), found.answer.get("end")]
+    return [safe_cell(found.label), safe_cell(found.answer["text"]), found.answer.get("start"), found.answer.get("end")]
 
 
-def _cell(value: Any) -> str:
+def safe_cell(value: Any) -> str:
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if not text.isascii():
         text = text.encode(errors="backslashreplace").decode()

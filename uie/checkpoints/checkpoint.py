@@ -55,7 +55,10 @@ class Checkpoint:
         if weights_file is None and (folder / "model_best").is_dir():
             raise ModelError(f"{folder} is a training run's folder. Its model is {folder / 'model_best'}.")
         config, settings = read_config(folder), Settings.read(folder)
-        if isinstance(config, EncoderConfig) == (settings.architecture == "tagger"):
+        if (
+            isinstance(config, EncoderConfig) == (settings.architecture == "tagger")
+            or settings.parent_layers > config.layers
+        ):
             raise ModelError(f"In {folder}, {SETTINGS} is missing or another model's. Restore the file from a copy.")
         return cls(folder, config, settings, Vocabulary.read(folder, config), weights_file)
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from uie.checkpoints.shapes import Shapes, lstm_shapes, with_biases
 from uie.core.names import TAGGER_HEADS
-from uie.core.stretches import CASES, CHARACTERS
+from uie.core.stretches import CASES, CHARACTERS, count_pair_rows
 
 MODEL_TYPE = "uie_tagger"
 KERNEL = 3  # the characters, or the words, that a convolution sees at once
@@ -17,6 +17,7 @@ class TaggerConfig:
     vocab: int
     head: str  # one of TAGGER_HEADS
     word_width: int = 128
+    pair_width: int = 32
     character_width: int = 16
     spelling_width: int = 32
     width: int = 128  # of the word CNN, of each direction of the BiLSTM, and of the pointer heads
@@ -42,12 +43,13 @@ class TaggerConfig:
     def tensor_shapes(self) -> Shapes:
         tables = {
             WORD_TABLE: (self.vocab, self.word_width),
+            "encoder.pairs.weight": (count_pair_rows(self.vocab), self.pair_width),
             "encoder.cases.weight": (CASES, self.width),
             "encoder.characters.weight": (CHARACTERS, self.character_width),
         }
         layers = {
             "encoder.character_cnn": (KERNEL * self.character_width, self.spelling_width),
-            "encoder.token": (self.word_width + self.spelling_width, self.width),
+            "encoder.token": (self.word_width + self.pair_width + self.spelling_width, self.width),
             "encoder.word_cnn": (KERNEL * self.width, self.width),
         }
         return tables | with_biases(layers) | lstm_shapes("encoder.lstm", self.width)

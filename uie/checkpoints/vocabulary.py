@@ -37,6 +37,8 @@ class Vocabulary:
             raise ModelError(f"{path} lacks the token {missing[0]}, so it is not a BERT or ERNIE vocabulary.")
         if len(lines) > config.vocab:
             raise ModelError(f"{path} has {len(lines)} tokens, and the model only {config.vocab}. It is another's.")
+        if isinstance(config, TaggerConfig) and len(ids) != config.vocab:
+            raise ModelError(f"{path} has {len(ids)} words, and the tagger {config.vocab}. Restore it from a copy.")
         stored = read_json_object(folder / TOKENIZER_CONFIG) if (folder / TOKENIZER_CONFIG).is_file() else {}
         lowercase = bool(stored.get("do_lower_case", not config.multilingual))
         return cls(folder, ids, lowercase, config.multilingual, isinstance(config, TaggerConfig))

@@ -19,7 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("data").add_argument
     add("--train_path", required=True, type=Path, help="an annotation export, or a file that doccano.py wrote")
     add("--dev_path", required=True, type=Path, help="the same, to choose the best model with")
-    add("--schema", help="what to learn: a JSON file or inline JSON (default: all that the data has)")
+    add(
+        "--schema",
+        help="what to learn: inline JSON, a JSON or YAML file, or labels with commas (default: all that the data has)",
+    )
     add("--keep_schema", help="labels that the starting model answers and must not forget, written likewise")
     add("--schema_lang", choices=LANGUAGES, help="the language of prompts (default: from the data)")
 

@@ -113,6 +113,9 @@ class Schema:
         """Read a schema given in Python, where a `Path` names a file and a string is always a label."""
         return cls.load(value) if isinstance(value, Path) else cls.parse(value)
 
+    def without_rules(self) -> "Schema":
+        return Schema.parse(self.to_json())
+
     def word_files(self) -> list[Path]:
         return [path for *_, node in self.walk() if node.rule for path in node.rule.files]
 

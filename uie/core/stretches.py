@@ -33,6 +33,7 @@ def text_inputs(rows: Sequence[Stretch], tokenizer: Tokenizer) -> tuple[Packing,
     inputs = {"ids": ids, "types": np.zeros_like(ids), "cases": cases}
     if isinstance(tokenizer, WordTokenizer):
         inputs |= _spellings(characters, starts, ends, packing) | _neighbours(packing)
+        inputs["pairs"] = _pair_rows(ids, ids[inputs["after"]], tokenizer.size)
     return packing, inputs
 
 
@@ -77,3 +78,15 @@ def _neighbours(packing: Packing) -> Arrays:
     before[packing.inner] -= 1
     after[packing.inner] += 1
     return {"before": before, "after": after}
+
+
+def count_pair_rows(words: int) -> int:
+    return 1 + min(16 * words, 1 << 16)
+
+
+def _pair_rows(left: np.ndarray, right: np.ndarray, words: int) -> np.ndarray:
+    """Two tokens in a row share a vector, found by a hash. Row 0 is for a pair that training hides.
+
+    Most Chinese words are two characters, and a convolution alone is slow to tell them apart.
+    """
+    return 1 + (left * words + right) * 48_271 % (2**31 - 1) % (count_pair_rows(words) - 1)

@@ -120,6 +120,7 @@ class WordTokenizer(Tokenizer):
 
     def __init__(self, vocabulary: dict[str, int]) -> None:
         super().__init__(vocabulary)
+        self.size = len(vocabulary)
         self._ids = _WordIds(vocabulary)
 
     def _split(self, text: str) -> _Split:

@@ -33,8 +33,8 @@ def graphs(config: TaggerConfig, settings: Settings) -> Graphs:
 
 def _encode(ops: Ops) -> Value:
     spelt = ops.take(ops.spell("encoder.characters", "encoder.character_cnn"), "spelt")
-    tokens = ops.linear(ops.join(ops.embedding("encoder.words", "ids"), spelt), "encoder.token")
-    tokens = ops.add(tokens, ops.embedding("encoder.cases", "cases"))
+    parts = ops.join(ops.embedding("encoder.words", "ids"), ops.embedding("encoder.pairs", "pairs"), spelt)
+    tokens = ops.add(ops.linear(parts, "encoder.token"), ops.embedding("encoder.cases", "cases"))
     around = ops.join(ops.take(tokens, "before"), tokens, ops.take(tokens, "after"))
     return ops.recur(ops.add(tokens, ops.linear(around, "encoder.word_cnn", "relu")), "encoder.lstm")
 

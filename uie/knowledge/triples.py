@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 from typing import Any
 
-from uie.bulk.spreadsheet import _cell as safe_cell
+from uie.bulk.spreadsheet import safe_cell
 from uie.knowledge.graph import Edge, Evidence, Graph, portable_json
 
 _COLUMNS = (

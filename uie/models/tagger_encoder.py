@@ -18,7 +18,7 @@ class TaggerEncoder(paddle.nn.Layer):
     def __init__(self, config: TaggerConfig, weights: Weights) -> None:
         super().__init__()
         shapes = config.tensor_shapes()
-        for name in ("words", "cases", "characters"):
+        for name in ("words", "pairs", "cases", "characters"):
             self.add_sublayer(name, paddle.nn.Embedding(*shapes[f"encoder.{name}.weight"]))
         for name in ("character_cnn", "token", "word_cnn"):
             self.add_sublayer(name, paddle.nn.Linear(*shapes[f"encoder.{name}.weight"]))
@@ -30,8 +30,9 @@ class TaggerEncoder(paddle.nn.Layer):
 
     def forward(self, packing: Packing, inputs: Arrays) -> paddle.Tensor:
         """[tokens, hidden]."""
-        words, spelt = take_rows(self.words.weight, inputs["ids"]), take_rows(self._spell(inputs), inputs["spelt"])
-        tokens = linear(dropout(paddle.concat([words, spelt], axis=1), _INPUT_DROPOUT, self.training), self.token)
+        tables = {"ids": self.words.weight, "pairs": self.pairs.weight, "spelt": self._spell(inputs)}
+        parts = paddle.concat([take_rows(table, inputs[name]) for name, table in tables.items()], axis=1)
+        tokens = linear(dropout(parts, _INPUT_DROPOUT, self.training), self.token)
         tokens = tokens + take_rows(self.cases.weight, inputs["cases"])
         around = take_rows(tokens, np.stack([inputs["before"], np.arange(len(tokens)), inputs["after"]], axis=1))
         states = tokens + functional.relu(linear(around.flatten(1), self.word_cnn))

@@ -35,7 +35,7 @@ class Taskflow:
         if task != "information_extraction":
             raise UIEError(f"The task is {shorten(task)}, but only 'information_extraction' is supported.")
         keywords = _known(keywords)
-        keywords["schema"] = Schema.parse(keywords["schema"]) if keywords.get("schema") else None
+        keywords["schema"] = Schema.of(keywords["schema"]) if keywords.get("schema") else None
         if device_id:  # PaddleNLP's default of 0 also runs on a machine with no GPU
             keywords.setdefault("device", "cpu" if device_id == -1 else f"gpu:{device_id}")
         model = model or DEFAULT_MODEL

@@ -1,7 +1,5 @@
 """A teacher beside its student: scores, speed and size."""
 
-import time
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from doccano_tools.counting import aligned
@@ -10,10 +8,9 @@ from uie.checkpoints.locate import locate
 from uie.engine.store import find_engine
 from uie.evaluation.evaluate import evaluate
 from uie.evaluation.facts import KINDS
+from uie.evaluation.speed import texts_per_second
 from uie.prediction.api import UIE
 from uie.training.data import TrainingData, texts_of
-
-_LEAST_SECONDS = 1.0
 
 
 class Contender(NamedTuple):
@@ -35,7 +32,7 @@ def comparison_table(teacher: Contender, student: Contender, data: TrainingData)
     rows = [["", *(f"{kind} {data.measure}" for kind in kinds), "texts/s", "MB on disk"]]
     for name, (model, size) in (("teacher", teacher), ("student", student)):
         shown = (f"{100 * scores[name][kind]:.1f}" if scores[name] else "-" for kind in kinds)
-        rows.append([name, *shown, f"{_rate(model, texts):,.1f}", f"{size / 1e6:,.1f}"])
+        rows.append([name, *shown, f"{texts_per_second(model, texts):,.1f}", f"{size / 1e6:,.1f}"])
     where = "held-out texts" if data.teaching.holds_out else "dev texts"
     return f"{aligned(rows)}\n\nOn {len(texts):,} {where}, which also chose the student's best step and thresholds."
 
@@ -43,15 +40,3 @@ def comparison_table(teacher: Contender, student: Contender, data: TrainingData)
 def _scores(model: UIE, data: TrainingData) -> dict[str, float]:
     scores = evaluate(model, documents=data.dev.documents, match=data.match).scores
     return {kind: scores[kind].f1 for kind in KINDS if scores[kind].gold}
-
-
-def _rate(model: UIE, texts: Sequence[str]) -> float:
-    """Of the first call that lasts long enough or takes all the texts. The smaller ones before it warm the model up."""
-    count = 1
-    while True:
-        started = time.perf_counter()
-        model(texts[:count])
-        seconds = time.perf_counter() - started
-        if count >= len(texts) or (count > 1 and seconds >= _LEAST_SECONDS):
-            return min(count, len(texts)) / seconds
-        count *= 4

@@ -43,11 +43,12 @@ class TrainingData:
         train = load_part(options.train_path, options.reading)
         dev = load_part(options.dev_path, replace(options.reading, empty="keep"))
         language = options.language or train.language or infer_language(train.documents or [])
-        schema = options.schema or train.schema or (None if train.documents else dev.schema)
+        named = options.schema and options.schema.without_rules()  # a run scores its model, not the rules
+        schema = named or train.schema or (None if train.documents else dev.schema)
         if schema is None and (train.documents or dev.documents):
             schema = infer_schema([*(train.documents or []), *(dev.documents or [])], language)
-        if options.schema:
-            train, dev = (_within(part, options.schema, language) for part in (train, dev))
+        if named:
+            train, dev = (_within(part, named, language) for part in (train, dev))
         return cls(train, dev, language, schema, schema)
 
     @property

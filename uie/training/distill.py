@@ -81,7 +81,7 @@ class Distillation:
             )
         require_start(self.options)
         assert self._teacher.schema is not None
-        schema = Schema.parse(self._teacher.schema.to_json())  # the student learns what rules find, too
+        schema = self._teacher.schema.without_rules()  # the student learns what rules find, too
         for path, part in ((self.train_path, gold), (self.dev_path, dev)):
             if path and not count_answers(part.documents or [], schema):
                 raise DataError(f"{path} has no answer to the schema {shorten(schema.to_json(), 200)}. Check --schema.")

@@ -14,7 +14,12 @@ from uie.training.data import TrainingData, texts_of
 from uie.training.options import TrainingOptions
 from uie.training.word_vectors import word_vectors
 
-_SPREADS = {WORD_TABLE: 0.5, "encoder.characters.weight": 0.5, "encoder.cases.weight": 0.1}
+_SPREADS = {
+    WORD_TABLE: 0.5,
+    "encoder.characters.weight": 0.5,
+    "encoder.cases.weight": 0.1,
+    "encoder.pairs.weight": 0.01,
+}
 
 
 def new_tagger(folder: Path, options: TrainingOptions, data: TrainingData) -> Checkpoint:

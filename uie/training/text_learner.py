@@ -23,6 +23,7 @@ from uie.training.joint_targets import Row, class_targets
 log = logging.getLogger(__name__)
 
 _MASKED_SHARE = 0.05  # of the tokens, so that a label is learnt from its context as well as from its words
+_HIDDEN_PAIR_SHARE = 0.5  # most pairs of tokens are rare, and a tagger would learn its texts by them
 Kind = TypeVar("Kind", bound=Network)
 
 
@@ -64,6 +65,8 @@ class TextLearner(Generic[Kind]):
     def _masked_inputs(self, batch: Sequence[Example], random: np.random.Generator) -> tuple[Packing, Arrays]:
         packing, inputs = text_inputs([example.stretch for example in batch], self._tokenizer)
         inputs["ids"][packing.inner[random.random(len(packing.inner)) < _MASKED_SHARE]] = self._mask_id
+        if "pairs" in inputs:
+            inputs["pairs"][random.random(len(packing.rows)) < _HIDDEN_PAIR_SHARE] = 0
         return packing, inputs
 
     def _class_losses(
