@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from uie.checkpoints import learnt_graph
+from uie.checkpoints.learnt_graph import LearntGraph
 from uie.core.errors import ModelError, UIEError
 from uie.core.files import read_json_object, write_json
 from uie.core.labels import LabelTable
@@ -32,6 +34,7 @@ class Settings:
     parent_layers: int = 0
     overlapping: frozenset[tuple[str, ...]] = frozenset()  # sorted pairs of labels whose spans may overlap
     multi_label: frozenset[str] = frozenset()  # class labels that may have several options at once
+    graph: LearntGraph | None = None
 
     def label_table(self) -> LabelTable:
         if self.schema is None:
@@ -51,6 +54,12 @@ class Settings:
                 f"{path} has the format {stored.get('format')!r} and the architecture {stored.get('architecture')!r}, "
                 "which this release does not read. Upgrade it."
             )
+        graph = stored.get("graph")
+        if isinstance(graph, dict) and graph.get("format") != learnt_graph.FORMAT:
+            raise ModelError(
+                f"{path} has a graph of the format {graph.get('format')!r}, which this release does not read. "
+                "Upgrade it."
+            )
         try:
             return cls(
                 architecture=stored["architecture"],
@@ -62,6 +71,7 @@ class Settings:
                 parent_layers=int(stored["parent_layers"]),
                 overlapping=frozenset(map(tuple, stored["overlapping"])),
                 multi_label=frozenset(stored["multi_label"]),
+                graph=None if graph is None else LearntGraph.parse(graph),
             )
         except (UIEError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{path} is damaged ({error!r}). Restore the file from a copy.") from None
@@ -79,4 +89,4 @@ class Settings:
             "overlapping": sorted(self.overlapping),
             "multi_label": sorted(self.multi_label),
         }
-        write_json(folder / SETTINGS, stored)
+        write_json(folder / SETTINGS, stored | ({"graph": self.graph.to_json()} if self.graph else {}))

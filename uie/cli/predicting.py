@@ -3,13 +3,14 @@
 import argparse
 from typing import Any
 
-from uie.core.names import DEFAULT_MODEL, PRECISIONS, SOURCES
+from uie.core.names import DECODINGS, DEFAULT_MODEL, PRECISIONS, SOURCES
 from uie.core.prompts import LANGUAGES
 from uie.core.schema import Schema
 
 _KEYWORDS = (
     "schema_lang",
     "position_prob",
+    "decoding",
     "max_seq_len",
     "batch_size",
     "split_sentence",
@@ -27,6 +28,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     add("--schema", help="inline JSON, a JSON or YAML file, or labels with commas between (default: the model's)")
     add("--schema_lang", choices=LANGUAGES, help="the language of prompts (default: the model's)")
     add("--position_prob", type=float, help="one threshold for every label (default: the model's own, or 0.5)")
+    add("--decoding", choices=DECODINGS, help="default: whichever did better on the model's dev set")
     add("--max_seq_len", type=int, help="the tokens in a window (default: as the model was trained)")
     add("--batch_size", type=int, help="the most rows in a batch")
     add("--split_sentence", action="store_true", help="read each sentence alone")

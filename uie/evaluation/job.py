@@ -34,6 +34,7 @@ class Job:
     match: Match | None
     schema_lang: str | None
     position_prob: float | None
+    decoding: str | None
     precision: str | None
     device: str | None
     batch_size: int | None
@@ -51,6 +52,7 @@ class Job:
             task_path=folder,
             schema_lang=self.schema_lang or Settings.read(folder).language or language,
             position_prob=self.position_prob,
+            decoding=self.decoding,
             precision=self.precision,
             device=self.device,
             batch_size=self.batch_size,

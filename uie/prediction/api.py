@@ -10,15 +10,17 @@ from typing import Any
 from uie.checkpoints import official
 from uie.checkpoints.checkpoint import Checkpoint
 from uie.checkpoints.locate import locate
-from uie.checkpoints.settings import LabelPath
+from uie.checkpoints.settings import LabelPath, Settings
 from uie.core.errors import SchemaError, UIEError, shorten
-from uie.core.names import DEFAULT_MODEL, PRECISIONS
+from uie.core.names import DECODINGS, DEFAULT_MODEL, PRECISIONS
 from uie.core.prompts import Language, parse_language
 from uie.core.schema import Node, Schema
 from uie.core.windows import MIN_SEQ_LEN, Windowing
 from uie.engine.session import Engine, Hardware
 from uie.engine.store import find_engine
 from uie.prediction.architectures import architecture_of
+from uie.prediction.graph_decoding import GraphArchitecture
+from uie.prediction.graph_lattices import Divider
 from uie.prediction.interface import Batching
 from uie.prediction.ruled import RuledArchitecture
 from uie.prediction.walk import Extraction, Result, walk
@@ -40,6 +42,8 @@ class UIE:
         schema_lang: "ch" (or "zh") or "en": how a child's prompt is worded. By default, as the model was trained.
         position_prob: The threshold for every label that the schema gives none.
             By default, those saved with the model, or else 0.5.
+        decoding: "graph" weighs a text's answers against each other, and "local" decides each alone.
+            By default, whichever did better on the model's dev set.
         max_seq_len: The tokens in a window. By default, what suits the texts that the model was trained on.
         batch_size: The most rows in a batch. Batches are filled to a budget of tokens in any case.
         split_sentence: Read each sentence alone.
@@ -59,6 +63,7 @@ class UIE:
         task_path: str | os.PathLike[str] | None = None,
         schema_lang: str | None = None,
         position_prob: float | None = None,
+        decoding: str | None = None,
         max_seq_len: int | None = None,
         batch_size: int | None = None,
         split_sentence: bool = False,
@@ -79,6 +84,8 @@ class UIE:
             raise UIEError(f"position_prob is {shorten(position_prob)}, but must be a number from 0 to 1.")
         if precision not in (None, *PRECISIONS):
             raise UIEError(f"precision is {shorten(precision)}, but must be one of {', '.join(PRECISIONS)}.")
+        if decoding not in (None, *DECODINGS):
+            raise UIEError(f"decoding is {shorten(decoding)}, but must be one of {', '.join(DECODINGS)}.")
         hardware = Hardware.parse(device, num_threads)
 
         model = DEFAULT_MODEL if model is None else model
@@ -87,7 +94,9 @@ class UIE:
         if max_seq_len and max_seq_len > longest:
             raise UIEError(f"max_seq_len is {max_seq_len}, but this model has positions for only {longest} tokens.")
         self.language: Language = language or settings.language or official.language_of(model)
-        self._saved_thresholds = settings.thresholds if position_prob is None else {}
+        self.decoding = _decoding(decoding, settings)
+        # They were fitted to the network's probabilities. A graph has a weight for each label in their place.
+        self._saved_thresholds = settings.thresholds if position_prob is None and self.decoding == "local" else {}
         self._other_threshold = DEFAULT_THRESHOLD if position_prob is None else float(position_prob)
 
         engine = Engine(find_engine(checkpoint, precision), hardware)
@@ -101,6 +110,9 @@ class UIE:
         batching = Batching(_GPU_BATCH_TOKENS if engine.on_gpu else _CPU_BATCH_TOKENS, batch_size)
         self.tokenizer, self.windowing = checkpoint.vocabulary.tokenizer(), windowing
         self.architecture = architecture_of(checkpoint, engine, self.tokenizer, windowing, batching, self.language)
+        self.divider = Divider(self.tokenizer, Windowing(min(settings.max_seq_len, longest), habit=settings.habit))
+        if self.decoding == "graph" and settings.schema and settings.graph:
+            self.architecture = GraphArchitecture(self.architecture, settings.schema, settings.graph, self.divider)
         self._chunk_characters = _CHUNK_BATCHES * batching.tokens
         self._trained_schema = None if settings.architecture == "prompt" else settings.schema
         self.schema = settings.schema
@@ -150,6 +162,15 @@ class UIE:
         parsed = Schema.of(schema)
         self.architecture.check(parsed)
         return parsed
+
+
+def _decoding(asked: str | None, settings: Settings) -> str:
+    if asked == "graph" and not settings.graph:
+        raise UIEError(
+            'decoding is "graph", but this model has no learnt graph. Fine-tuning learns one for a joint model or a '
+            'tagger whose schema has relations or roles. Leave decoding out, or give "local".'
+        )
+    return asked or ("graph" if settings.graph and settings.graph.is_default else "local")
 
 
 def _check_count(name: str, value: object, least: int) -> None:

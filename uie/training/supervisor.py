@@ -70,12 +70,15 @@ class Supervisor:
         assert best is not None
         thresholds = self.scorer.thresholds(folder)
         replace(self.stepper.learner.model.settings, thresholds=thresholds).write(folder)
+        graph_fit = self.scorer.add_graph(folder)
         self.card.write(folder, self.progress, thresholds)
         log.info(
             "The best dev F1 is %.4f, at step %d of %d.\n\n%s\n", best.score, best.step, self.plan.steps, best.table
         )
         if thresholds:
             log.info("Fitted thresholds: %s.", ", ".join(f"{' > '.join(at)} {it:.2f}" for at, it in thresholds.items()))
+        if graph_fit:
+            log.info(graph_fit.summary())
         if best.score < self.progress.scores[0]:
             log.warning("The starting model scored more, %.4f. Try a lower --learning_rate.", self.progress.scores[0])
         elif best.score == 0:
