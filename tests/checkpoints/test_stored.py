@@ -10,6 +10,7 @@ from uie import UIE
 
 FIXTURES = tiny.ROOT / "tests" / "fixtures"
 STORED = json.loads((FIXTURES / "answers_v1.json").read_bytes())
+STORED["results"] |= json.loads((FIXTURES / "tagger_answers_v1.json").read_bytes())  # to the same texts
 
 
 @pytest.mark.parametrize("name", STORED["results"])
@@ -21,7 +22,7 @@ def test_a_stored_model_gives_its_stored_answers_from_its_own_engine(name, tmp_p
     assert not (tmp_path / "cache").exists()
 
 
-@pytest.mark.parametrize("name", ["prompt_v1", "joint_v1"])
+@pytest.mark.parametrize("name", ["prompt_v1", "joint_v1", "tagger_pointers_v1", "tagger_tags_v1"])
 def test_stored_weights_give_the_same_answers_through_a_new_engine(name, tmp_path):
     folder = shutil.copytree(FIXTURES / name, tmp_path / name, ignore=shutil.ignore_patterns("engine"))
     assert UIE(task_path=folder)(STORED["texts"]) == tiny.approximately(STORED["results"][name], 1e-4)

@@ -57,6 +57,8 @@ class Vocabulary:
         """Write every file that Taskflow looks for, since it downloads any that is missing."""
         for name in (VOCABULARY, PIECES) if self.multilingual else (VOCABULARY,):
             (folder / name).write_bytes((self.folder / name).read_bytes())
+        if self.whole_words:  # Taskflow cannot load a tagger
+            return
         special = {f"{role}_token": token for role, token in SPECIAL_TOKENS.items()}
         kind = "ErnieMTokenizer" if self.multilingual else "ErnieTokenizer"
         write_json(folder / "special_tokens_map.json", special)

@@ -13,7 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--model_path", required=True, help="a checkpoint, an export or an official model's name")
     add("--test_path", required=True, type=Path, help="documents or an export, scored end to end; or a sample file")
-    add("--schema", help="what to score: a JSON file or inline JSON (default: the model's, or else the data's)")
+    add(
+        "--schema",
+        help="what to score: inline JSON, a file, or labels with commas (default: the model's, or else the data's)",
+    )
     add("--match", choices=("offsets", "text"), help="default: offsets, where the data has them")
     add("--debug", action="store_true", help="also print the scores of each label and class")
     add("--json", type=Path, metavar="FILE", help="write all the scores here")

@@ -77,6 +77,7 @@ class Job:
         """Every file that the run may read."""
         yield self.test_path
         yield from (Path(path) for path in (self.reading.label_file, self.schema) if path)
+        yield from Schema.load(self.schema).word_files() if self.schema else ()
         if manifest := Manifest.find(self.test_path.parent):
             yield from (manifest.folder / name for name in (MANIFEST, *manifest.digests))
         if not self._is_official:
@@ -96,6 +97,10 @@ class Job:
             why = "--schema is given" if self.schema else "this model reads no prompts"
             log.info("Scoring %s, which holds the same texts as documents, since %s.", document_file, why)
             return True
+        if model.schema and model.schema.has_rules:
+            raise DataError(
+                f"{self.test_path} has plain samples, which rules cannot answer. Give the annotation export."
+            )
         better = f"Give {document_file}" if data.documents else "Give the annotation export"
         log.info("A sample file is scored per prompt, with every subject given. %s to score end to end.", better)
         return False

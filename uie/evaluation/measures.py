@@ -7,13 +7,14 @@ from functools import partial
 
 from uie.checkpoints.settings import LabelPath
 from uie.core.document import Span
+from uie.core.labels import TRIGGER
 from uie.core.schema import Node, Schema
 from uie.evaluation.classes import ClassReport
 from uie.evaluation.facts import KINDS, Case, Fact, Identity
 from uie.evaluation.tallies import Counts, Item
 
 Measure = Callable[[Sequence[Fact]], Iterable[Item]]
-_TRIGGER = re.compile(r"(trigger([ _]word)?|触发词)$", re.IGNORECASE)
+
 _OPINION = re.compile("opinion|观点", re.IGNORECASE)
 _POLARITY = re.compile("sentiment|polarity|情感", re.IGNORECASE)
 
@@ -31,7 +32,7 @@ def count_structures(cases: Sequence[Case], schema: Schema) -> dict[str, Counts]
             (_strict(_gold_object_labels(case.gold)), _strict(_predicted_object_labels(case.predicted)))
             for case in cases
         )
-    if any(_TRIGGER.search(root.label) for root in schema.roots):
+    if any(TRIGGER.search(root.label) for root in schema.roots):
         counts |= {name: _count(cases, measure) for name, measure in _EVENT_MEASURES.items()}
     if pairs := dict(_opinions_and_polarities(schema)):
         counts["triplet"] = _count(cases, partial(_triplets, pairs))
@@ -86,7 +87,7 @@ def _predicted_object_labels(facts: Sequence[Fact]) -> Iterator[tuple[Fact, str]
 
 def _events(kind: str, item: Callable[[Fact], Item], facts: Sequence[Fact]) -> Iterator[Item]:
     """Triggers are the entities of events, and arguments their relations."""
-    return (item(fact) for fact in _only(kind, facts) if len(fact.slot.path) < 3 and _TRIGGER.search(fact.slot.path[0]))
+    return (item(fact) for fact in _only(kind, facts) if len(fact.slot.path) < 3 and TRIGGER.search(fact.slot.path[0]))
 
 
 _EVENT_MEASURES: dict[str, Measure] = {

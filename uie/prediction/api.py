@@ -114,7 +114,6 @@ class UIE:
         if self.decoding == "graph" and settings.schema and settings.graph:
             self.architecture = GraphArchitecture(self.architecture, settings.schema, settings.graph, self.divider)
         self._chunk_characters = _CHUNK_BATCHES * batching.tokens
-        self._trained_schema = None if settings.architecture == "prompt" else settings.schema
         self.schema = settings.schema
         if parsed:
             self.set_schema(parsed)
@@ -141,7 +140,7 @@ class UIE:
         chunks = _chunks([texts] if isinstance(texts, str) else texts, self._chunk_characters)
         model = self.architecture
         if chosen.has_rules:
-            model = RuledArchitecture(model, self.tokenizer, self._trained_schema)
+            model = RuledArchitecture(model, self.tokenizer)
         return (found for chunk in chunks for found in walk(model, chunk, chosen, self.threshold, floor))
 
     def threshold(self, path: tuple[Node, ...]) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from uie.core.document import Span
 from uie.core.rules import Rule
-from uie.core.schema import Node, Schema
+from uie.core.schema import Schema
 from uie.core.tokens import Tokenizer, Tokens
 from uie.core.windows import Windowing
 from uie.prediction.interface import Architecture, Candidate, Question, Reading
@@ -22,12 +22,9 @@ _START = attrgetter("start")
 
 
 class RuledArchitecture:
-    """`trained` is the schema of a model that answers children from what it kept of its pass over the whole text."""
-
-    def __init__(self, model: Architecture, tokenizer: Tokenizer, trained: Schema | None) -> None:
+    def __init__(self, model: Architecture, tokenizer: Tokenizer) -> None:
         self.model = model
         self.tokenizer = tokenizer
-        self.opener = next((root for root in trained.roots if root.children), None) if trained else None
 
     def check(self, schema: Schema) -> None:
         self.model.check(schema)
@@ -46,8 +43,8 @@ class RuledReading:
     def answer(self, questions: Sequence[Question], floor: float) -> list[list[Candidate]]:
         matches = [self._matched(question) for question in questions]
         numbers = [number for number, question in enumerate(questions) if self._is_for_model(question)]
-        asked = [questions[number] for number in numbers] + self._openers(questions, matches)
-        answers = dict(zip(numbers, self._reading.answer(asked, floor), strict=False)) if asked else {}
+        asked = [questions[number] for number in numbers]
+        answers = dict(zip(numbers, self._reading.answer(asked, floor), strict=True)) if asked else {}
         return [_merged(spans, answers.get(number, [])) for number, spans in enumerate(matches)]
 
     @cached_property
@@ -87,19 +84,6 @@ class RuledReading:
         if text not in self._tokens:
             self._tokens[text] = self._ruled.tokenizer.encode(self._texts[text])
         return bool(self._tokens[text].covering(parent.start, parent.end))  # a model cannot see a span of no tokens
-
-    def _openers(self, questions: Sequence[Question], matches: Sequence[list[Span]]) -> list[Question]:
-        """Questions whose answers are not wanted: they make the model read the texts that it will be asked about."""
-        opener = self._ruled.opener
-        if opener is None or questions[0].parent:
-            return []
-        matched = (question for question, spans in zip(questions, matches, strict=True) if spans)
-        texts = dict.fromkeys(question.text for question in matched if _leads_to_model(question.node))
-        return [Question(text, (opener,), None) for text in texts]
-
-
-def _leads_to_model(node: Node) -> bool:
-    return any(child.asks_model or _leads_to_model(child) for child in node.children)
 
 
 def _merged(spans: list[Span], candidates: list[Candidate]) -> list[Candidate]:

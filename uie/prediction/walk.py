@@ -64,14 +64,15 @@ def walk(
     level = [inquiry for extraction in extractions for inquiry in extraction.roots]
     while level:
         questions = [inquiry.question for inquiry in level]
-        limits = [thresholds(question.path) for question in questions]
+        by_node = {id(path[-1]): path for _, path, _ in questions}
+        limits = {node: thresholds(path) for node, path in by_node.items()}
         below: dict[tuple[int, int, Span], Inquiry] = {}  # a span that two parents share is asked about once
-        for inquiry, limit, candidates in zip(
-            level, limits, reading.answer(questions, min(floor, *limits)), strict=True
-        ):
+        for inquiry, candidates in zip(level, reading.answer(questions, min(floor, *limits.values())), strict=True):
+            if not candidates:
+                continue
             text, path, _ = inquiry.question
             inquiry.candidates = candidates
-            for answer in _choose(candidates, limit):
+            for answer in _choose(candidates, limits[id(path[-1])]):
                 inquiry.chosen[answer] = [
                     below.setdefault((text, id(child), answer), Inquiry(Question(text, (*path, child), answer)))
                     for child in path[-1].children

@@ -25,8 +25,14 @@ class Card:
     plan: Plan
     hardware: str
 
-    def write(self, folder: Path, progress: Progress, thresholds: Mapping[LabelPath, float] | None = None) -> None:
-        """The thresholds are None while the run goes on."""
+    def write(
+        self,
+        folder: Path,
+        progress: Progress,
+        thresholds: Mapping[LabelPath, float] | None = None,
+        decoding: str | None = None,
+    ) -> None:
+        """The thresholds are None while the run goes on. `decoding` tells how graph decoding compares."""
         sections = [
             f"# A fine-tuned UIE model\n\n{self._status(progress, finished=thresholds is not None)}",
             f"## Data\n\n{_table(self._data())}",
@@ -36,6 +42,8 @@ class Card:
         if thresholds:
             fitted = {" > ".join(path): f"{value:.2f}" for path, value in thresholds.items()}
             sections.append(f"## Thresholds\n\nFitted on the dev set. Every other label has 0.5.\n\n{_table(fitted)}")
+        if decoding:
+            sections.append(f"## Decoding\n\n{decoding} Fitted thresholds apply only to local decoding.")
         with replacing_file(folder / CARD) as staged:
             staged.write_text("\n\n".join(sections) + "\n", encoding="utf-8")
 

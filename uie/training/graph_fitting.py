@@ -26,7 +26,7 @@ from uie.training.graph_ranking import Ranking
 from uie.training.soft_labels import without_doubts
 
 LEAST_DEV_TEXTS = 100  # with links; fewer cannot tell a gain from chance
-LEAST_GAIN = 0.0025
+_LEAST_GAINS = {"joint": 0.0025, "tagger": 0.01}  # the search costs a tagger a good part of its speed
 _FOLDS = 5
 _MOST_TRAIN_TEXTS, _MOST_DEV_TEXTS = 1000, 2000
 _TRAIN_SHARE = 0.2  # what a training text counts for beside a dev text, whose errors are the real ones
@@ -66,7 +66,15 @@ def fit_graph(
     if settings.architecture == "prompt" or not schema or not _has_links(schema) or not dev:
         return None
     model = UIE(task_path=folder, decoding="local", device=device, batch_size=batch_size)
-    fit = _fit(model, schema, list(map(without_doubts, train)), dev, scored or schema, match)
+    fit = _fit(
+        model,
+        schema,
+        list(map(without_doubts, train)),
+        dev,
+        scored or schema,
+        match,
+        _LEAST_GAINS[settings.architecture],
+    )
     replace(settings, graph=fit.graph).write(folder)
     return fit
 
@@ -76,7 +84,13 @@ def _has_links(schema: Schema) -> bool:
 
 
 def _fit(
-    model: UIE, schema: Schema, train: Sequence[Document], dev: Sequence[Document], scored: Schema, match: Match
+    model: UIE,
+    schema: Schema,
+    train: Sequence[Document],
+    dev: Sequence[Document],
+    scored: Schema,
+    match: Match,
+    least_gain: float,
 ) -> GraphFit:
     graph, random = learn_constraints(train, schema), np.random.default_rng(0)
     dev, train = _some(dev, _MOST_DEV_TEXTS, random), _some(train, _MOST_TRAIN_TEXTS, random)
@@ -108,7 +122,7 @@ def _fit(
         for own in (cases(replay, dev, model.threshold), held_out)
     )
     linked = sum(any(fact.slot.kind == "relation" for fact in case.gold) for case in held_out)
-    is_better = linked >= LEAST_DEV_TEXTS and np.mean([after[name] - before[name] for name in before]) >= LEAST_GAIN
+    is_better = linked >= LEAST_DEV_TEXTS and np.mean([after[name] - before[name] for name in before]) >= least_gain
     return GraphFit(replace(graph, weights=ranking.fit(shares), is_default=bool(is_better)), before, after)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse, special  # type: ignore[import-untyped]
+from scipy import optimize, sparse, special
 
 from uie.checkpoints.learnt_graph import Pattern
 from uie.prediction.graph_patterns import Amounts, Lattice

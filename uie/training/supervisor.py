@@ -71,10 +71,9 @@ class Supervisor:
         thresholds = self.scorer.thresholds(folder)
         replace(self.stepper.learner.model.settings, thresholds=thresholds).write(folder)
         graph_fit = self.scorer.add_graph(folder)
-        self.card.write(folder, self.progress, thresholds)
-        log.info(
-            "The best dev F1 is %.4f, at step %d of %d.\n\n%s\n", best.score, best.step, self.plan.steps, best.table
-        )
+        self.card.write(folder, self.progress, thresholds, graph_fit and graph_fit.summary())
+        where = f"at step {best.step} of {self.plan.steps}"
+        log.info("The best dev %s is %.4f, %s.\n\n%s\n", self.scorer.data.measure, best.score, where, best.table)
         if thresholds:
             log.info("Fitted thresholds: %s.", ", ".join(f"{' > '.join(at)} {it:.2f}" for at, it in thresholds.items()))
         if graph_fit:
@@ -118,7 +117,7 @@ class Supervisor:
         kinds = {kind: evaluation.scores[kind].f1 for kind in KINDS if evaluation.scores[kind].gold}
         self._record(dev_f1=evaluation.overall, **{f"dev_{kind}_f1": score for kind, score in kinds.items()})
         listed = ", ".join(f"{kind} {score:.4f}" for kind, score in kinds.items())
-        log.info("%s: dev F1 %.4f (%s)", self._position(), evaluation.overall, listed)
+        log.info("%s: dev %s %.4f (%s)", self._position(), self.scorer.data.measure, evaluation.overall, listed)
         return evaluation
 
     def _install(self, staged: Path) -> None:
