@@ -65,7 +65,7 @@ class LabelTable:
             parent = above[-1].label if above else None
             if above and not above[-1].asks_model and parent not in self.parents:
                 raise SchemaError(
-                    f"This joint model cannot be asked {shorten(node.wording)} about the rule answers of {parent!r}. "
+                    f"This model cannot be asked {shorten(node.wording)} about the rule answers of {parent!r}. "
                     f"The labels that it was trained on as parents are: {', '.join(self.parents) or 'none'}. "
                     "Give the rule one of those names, or use a prompt model."
                 )
@@ -75,12 +75,12 @@ class LabelTable:
                 names = [*known.spans, *(f"{label}[{','.join(options)}]" for label, options in classes.items())]
                 where = f" under {parent!r}" if above else ""
                 raise SchemaError(
-                    f"This joint model was not trained on {shorten(node.wording)}{where}."
+                    f"This model was not trained on {shorten(node.wording)}{where}."
                     f"{suggestion(node.wording, names)} There it knows: {', '.join(names) or 'nothing'}. "
                     "Train it again with the label, or use a prompt model."
                 )
             if unknown := [name for name in node.option_names if name not in classes[node.label]]:
                 raise SchemaError(
-                    f"This joint model was not trained on the option {unknown[0]!r} of {node.label!r}. "
+                    f"This model was not trained on the option {unknown[0]!r} of {node.label!r}. "
                     f"It knows: {', '.join(classes[node.label])}."
                 )

@@ -29,7 +29,7 @@ class JointArchitecture:
         self, engine: Engine, tokenizer: Tokenizer, windowing: Windowing, batching: Batching, settings: Settings
     ) -> None:
         if windowing.reach:
-            raise UIEError("A joint model sees a parent only within one window. In place of reach, raise max_seq_len.")
+            raise UIEError("This model sees a parent only within one window. In place of reach, raise max_seq_len.")
         self.engine = engine
         self.tokenizer = tokenizer
         self.windowing = windowing
