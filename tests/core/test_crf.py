@@ -67,9 +67,10 @@ def test_extreme_logits_over_a_long_row_stay_finite():
 def test_each_role_takes_its_nearest_likely_partner():
     left, right, doubted = Tagged(0, 1, 0.9), Tagged(10, 10, 0.9), Tagged(4, 4, 0.1)
     first, second, third = Tagged(3, 3, 0.9), Tagged(5, 5, 0.9), Tagged(8, 8, 0.9)
-    assert pair_nearest([right, doubted, left], [first, second, third]) == {
+    assert pair_nearest([right, doubted, left], [first, second, third], reach=5) == {
         (left, first),
         (left, second),
         (right, third),
         (doubted, first),
     }
+    assert pair_nearest([left], [first, second, third], reach=4) == {(left, first), (left, second)}

@@ -37,3 +37,7 @@ def test_a_spelling_keeps_both_ends_of_a_long_word():
     assert spelt == ["", "", "Ab", "", "", "abcdefgtuvwxyz", ""]
     assert len(spelt[5]) == SPELLING
     assert (inputs["before"].tolist(), inputs["after"].tolist()) == ([0, 0, 1, 3, 4, 4, 6], [0, 2, 3, 3, 4, 6, 6])
+
+
+def test_the_mark_that_ends_an_emoji_does_not_join_the_next_word():
+    assert split_words("❤\ufe0fAnn 1\ufe0f\u20e3Bob サーバーAWS") == ["❤\ufe0f", "ann", "1", "bob", *"サーバー", "aws"]

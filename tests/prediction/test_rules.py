@@ -85,6 +85,10 @@ def test_a_rule_child_is_looked_for_near_its_parent(ie, file, reach, expected):
     assert [words(parent.get("relations", {}).get("b", [])) for parent in result["a"]] == expected
 
 
+def test_a_word_is_found_right_after_an_emoji():
+    assert [it.text for it in matching.find(Rule(words="Ann"), "a", "❤\ufe0fAnn 1\ufe0f\u20e3Ann")] == ["Ann"] * 2
+
+
 def test_words_match_whole_in_spaced_scripts_and_anywhere_in_chinese():
     assert matched("Romeo, Rome's Rome2 xRome Rome\u0301 在Rome市", "Rome") == ["Rome", "Rome"]
     assert matched("去北京大学生活，北京", "北京", "北京大学", "大学生") == ["北京大学", "北京"]

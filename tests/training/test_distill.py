@@ -1,6 +1,7 @@
 """`uie distill`, from a planted teacher that has no schema of its own and finds each `<...>`."""
 
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -70,6 +71,36 @@ def test_gold_is_learnt_from_and_scored_on_and_never_sent_to_the_teacher(flags, 
     assert (rows["teacher"][0], rows["student"][0]) == ("100.0", "100.0")
     assert "120 texts model-labelled" in (card := (tmp_path / "run/model_best/model_card.md").read_text())
     assert "and 20 of gold.jsonl" in card
+
+
+def test_a_label_that_the_gold_lacks_is_learnt_from_the_teacher_and_not_scored(flags, tmp_path, capsys):
+    (tmp_path / "schema.json").write_text('["thing", {"letter": {"$words": ["x"]}}]')
+    gold = write_documents(tmp_path / "gold.jsonl", map(marked, texts(200, seed=1)))
+    dev = write_documents(tmp_path / "dev.jsonl", map(marked, texts(10, seed=2)))
+    assert distill(flags, schema=tmp_path / "schema.json", train_path=gold, dev_path=dev, num_epochs=3) == 0
+    assert [cells[0] for cells in table(capsys)[1].values()] == ["100.0", "100.0"]
+    (found,) = UIE(task_path=tmp_path / "run/model_best")("met <the good bad cy> x")[0]["letter"]
+    assert (found["text"], found["probability"]) == ("x", pytest.approx(1, abs=0.2))
+
+
+def test_a_rare_label_is_in_both_the_held_out_texts_and_the_rest(flags, tmp_path, capsys):
+    lines = [{"text": text} for text in (*texts(2), *(f"a {number}" for number in range(60)))]
+    assert distill(flags, unlabelled=write_lines(tmp_path / "texts.jsonl", lines), num_epochs=1) == 0
+    assert "on 7 held-out texts" in capsys.readouterr().err
+
+
+def test_the_teacher_is_never_replaced(flags, planted, tmp_path, capsys):
+    teacher = shutil.copytree(planted, tmp_path / "run/model_best")
+    assert distill(flags, teacher=teacher, overwrite=True) == 1
+    assert "would replace its teacher" in capsys.readouterr().err
+
+
+def test_a_class_teacher_passes_on_its_second_choice():
+    teacher = UIE(task_path=tiny.ROOT / "tests/fixtures/tagger_pointers_v1")
+    (extraction,) = teacher.extractions("ann works for acme in oslo", floor=FLOOR)
+    soft = soft_document(extraction.text, label_line(extraction, teacher.threshold))
+    assert {it.option: it.probability for it in soft.choices} == pytest.approx({"good": 0.53, "bad": 0.47}, abs=0.01)
+    assert [it.option for it in without_doubts(soft).choices] == ["good"]
 
 
 def test_labelling_goes_on_where_it_was_cut_off(flags, monkeypatch, tmp_path, capsys):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from uie.cli.reading import add_reading_arguments
 from uie.cli.training import add_training_arguments, training_options
-from uie.core.errors import UIEError
 from uie.core.names import PRECISIONS
 from uie.core.prompts import LANGUAGES
 
@@ -27,15 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max_texts", type=int, default=200_000, help="of more, label a random sample (default: %(default)s)")
     add("--train_path", type=Path, help="labelled texts to learn from as well")
     add("--dev_path", type=Path, help="labelled texts to score on (default: agreement with the teacher)")
-    add_training_arguments(parser, _STUDENTS)
+    add_training_arguments(parser, _STUDENTS, Path("student"))
     add_reading_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from uie.training.distill import Distillation
 
-    if arguments.max_texts < 1:
-        raise UIEError(f"--max_texts is {arguments.max_texts}, but must be at least 1.")
     paths = {name: getattr(arguments, name) or arguments.unlabelled[0] for name in ("train_path", "dev_path")}
     options = training_options(argparse.Namespace(**vars(arguments) | paths))
     keywords = {name: getattr(arguments, name) for name in ("schema_lang", "position_prob", "precision", "source")}

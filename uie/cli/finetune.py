@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep_schema", help="labels that the starting model answers and must not forget, written likewise")
     add("--schema_lang", choices=LANGUAGES, help="the language of prompts (default: from the data)")
 
-    add_training_arguments(parser, ARCHITECTURES)
+    add_training_arguments(parser, ARCHITECTURES, TrainingOptions.save_dir)
     add_reading_arguments(parser)
     add_paddlenlp_flags(parser, "finetune")
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from uie.cli.paddlenlp_flags import SWITCH
 from uie.cli.reading import read_options
-from uie.core.names import SOURCES, TAGGER_HEADS
+from uie.core.errors import UIEError
+from uie.core.names import DEFAULT_MODEL, SOURCES, TAGGER_HEADS
 from uie.core.prompts import LANGUAGES
 from uie.core.schema import Schema
 from uie.training.options import TrainingOptions
 
 
-def add_training_arguments(parser: argparse.ArgumentParser, architectures: Sequence[str]) -> None:
+def add_training_arguments(parser: argparse.ArgumentParser, architectures: Sequence[str], save_dir: Path) -> None:
     """The first architecture is the default."""
     add = parser.add_argument_group("the model to train").add_argument
     add("--model", help="an official name, a folder, or a BERT or ERNIE on Hugging Face (default: uie-base)")
@@ -45,7 +46,7 @@ def add_training_arguments(parser: argparse.ArgumentParser, architectures: Seque
 
     group = parser.add_argument_group("the run")
     add = group.add_mutually_exclusive_group().add_argument
-    add("--save_dir", type=Path, help="gets model_best and the run's files (default: checkpoint)")
+    add("--save_dir", type=Path, default=save_dir, help="gets model_best and the run's files (default: %(default)s)")
     add("--output_dir", type=Path, help="instead, the model's folder itself")
     add = group.add_argument
     add("--resume", action="store_true", help="go on from the last save")
@@ -59,6 +60,8 @@ def add_training_arguments(parser: argparse.ArgumentParser, architectures: Seque
 
 def training_options(arguments: argparse.Namespace) -> TrainingOptions:
     """The defaults are those of `TrainingOptions`."""
+    if arguments.arch == "tagger" and arguments.model == DEFAULT_MODEL:  # which the options take for no model at all
+        raise UIEError(f"--arch tagger cannot start from {DEFAULT_MODEL}. Leave --model out, or give --arch joint.")
     fields = TrainingOptions.__dataclass_fields__
     given = {name: value for name, value in vars(arguments).items() if name in fields and value is not None}
     given |= {name: Schema.load(given[name]) for name in ("schema", "keep_schema") if name in given}

@@ -3,7 +3,10 @@
 import regex
 
 # A letter or digit of a script that puts spaces between words. It needs regex.VERSION1.
-SPACED_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
+SPACED_LETTER = (
+    r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+    r"\p{Variation_Selector}\u20e3]]"  # `\w` takes these marks, with which many an emoji ends
+)
 # An escape with its braces, a set, a quantifier with its least count, or any other character.
 _PIECE = regex.compile(
     r"""\\[pPN]\{[^}]*\} | \\. | \[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from uie.core.labels import CHILD, Columns
@@ -21,14 +22,18 @@ def count_labels(head: str, columns: Columns) -> int:
     return len(columns.spans) * (2 if head == CHILD else 1)
 
 
-def pair_nearest(subjects: Sequence[Tagged], objects: Sequence[Tagged]) -> set[tuple[Tagged, Tagged]]:
-    """Of one relation's spans, each is paired with the nearest of the other role."""
-    return {*_nearest(subjects, objects), *((subject, it) for it, subject in _nearest(objects, subjects))}
+def pair_nearest(subjects: Sequence[Tagged], objects: Sequence[Tagged], reach: int) -> set[tuple[Tagged, Tagged]]:
+    """Of one relation's spans, each is paired with the nearest of the other role, if that is within `reach` tokens."""
+    pairs = {*_nearest(subjects, objects), *((subject, it) for it, subject in _nearest(objects, subjects))}
+    return {pair for pair in pairs if _gap(*pair) <= reach}
 
 
 def _nearest(seekers: Sequence[Tagged], others: Sequence[Tagged]) -> Iterator[tuple[Tagged, Tagged]]:
     partners = sorted(other for other in others if other.probability > LEAST_PARTNER)
     for seeker in seekers if partners else ():
         place = bisect(partners, seeker)
-        beside = partners[max(place - 1, 0) : place + 1]
-        yield seeker, min(beside, key=lambda it: max(it.first - seeker.last, seeker.first - it.last))
+        yield seeker, min(partners[max(place - 1, 0) : place + 1], key=partial(_gap, seeker))
+
+
+def _gap(one: Tagged, other: Tagged) -> int:
+    return max(one.first - other.last, other.first - one.last)

@@ -17,8 +17,8 @@ from uie.core.document import Span
 SPECIAL_TOKENS = {"unk": "[UNK]", "sep": "[SEP]", "pad": "[PAD]", "cls": "[CLS]", "mask": "[MASK]"}
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _MARKS = regex.compile(r"\p{Mn}+")
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_WORD = regex.compile(rf"([[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|\d+|[^\s\p{{C}}])", regex.V1)
+_LETTER = r"[\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}]]"  # of a script that puts spaces between words
+_WORD = regex.compile(rf"({_LETTER}[{_LETTER}\p{{M}}]*|\d+|[^\s\p{{C}}\p{{M}}]\p{{M}}*)", regex.V1)
 _Split = tuple[Iterable[int], Iterable[int]]  # the ids, and each token's start and end in turn
 
 

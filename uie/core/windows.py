@@ -76,11 +76,14 @@ class Windowing:
     needs_parent: bool = False  # a sentence is no use to a child unless its parent is in it
     habit: Habit | None = None
 
+    def usable(self, room: int) -> int:
+        return min(room, self.habit.room) if self.habit else room
+
     def passages(self, tokens: Tokens, room: int, parent: Span | None = None) -> list[Passage]:
         """What to read for one question, with `room` text tokens in a row."""
         habit = self.habit
         by_habit = habit is not None and habit.single_sentences and len(tokens) > habit.tokens
-        room = min(room, habit.room) if habit else room
+        room = self.usable(room)
         region = range(len(tokens))
         centre = tokens.covering(parent.start, parent.end) if parent else region
         if parent and len(tokens) > room:

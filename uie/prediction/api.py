@@ -21,7 +21,7 @@ from uie.engine.store import find_engine
 from uie.prediction.architectures import architecture_of
 from uie.prediction.graph_decoding import GraphArchitecture
 from uie.prediction.graph_lattices import Divider
-from uie.prediction.interface import Batching
+from uie.prediction.interface import Architecture, Batching
 from uie.prediction.ruled import RuledArchitecture
 from uie.prediction.walk import Extraction, Result, walk
 
@@ -138,10 +138,12 @@ class UIE:
         if isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
             raise UIEError(f"Give a text or a list of texts, not {shorten(texts)}.")
         chunks = _chunks([texts] if isinstance(texts, str) else texts, self._chunk_characters)
-        model = self.architecture
-        if chosen.has_rules:
-            model = RuledArchitecture(model, self.tokenizer)
+        model = self.answering(chosen)
         return (found for chunk in chunks for found in walk(model, chunk, chosen, self.threshold, floor))
+
+    def answering(self, schema: Schema) -> Architecture:
+        """The model, behind the schema's rules if it has any."""
+        return RuledArchitecture(self.architecture, self.tokenizer) if schema.has_rules else self.architecture
 
     def threshold(self, path: tuple[Node, ...]) -> float:
         """The threshold of the question at this path of a schema."""

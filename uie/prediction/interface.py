@@ -24,6 +24,7 @@ class Candidate(NamedTuple):
     answer: Span | Choice
     strength: float
     rival: float = 0.0
+    runners_up: tuple[tuple[str, float], ...] = ()  # of a class that has one answer: other options, and their shares
 
     def holds(self, threshold: float) -> bool:
         return self.rival <= threshold < self.strength

@@ -63,7 +63,7 @@ class Decoder:
 
     def classes(self, pointed: Pointed, floor: float) -> ByLabel:
         return {
-            label: [it for it in self._choices(pointed, label, options) if it.strength > floor]
+            label: [it for it in self._choices(pointed, label, options, floor) if it.strength > floor]
             for label, options in self._classes[pointed.parent_label].items()
         }
 
@@ -97,7 +97,7 @@ class Decoder:
                 shift = int(shifts[owner])
                 yield owner, pointed[owner].tokens.span(first + shift, last + shift, label, float(probabilities[index]))
 
-    def _choices(self, pointed: Pointed, label: str, options: dict[str, int]) -> Iterator[Candidate]:
+    def _choices(self, pointed: Pointed, label: str, options: dict[str, int], floor: float) -> Iterator[Candidate]:
         tokens, parent, edges, outputs = pointed
         values = outputs["options"]
         if parent is not None:
@@ -105,11 +105,12 @@ class Decoder:
             values = values[max(place.start - edges[0], 0) : place.stop - edges[0]]
         logits = values.mean(axis=0)[list(options.values())]
         if label in self._settings.multi_label:
-            strengths = probabilities = sigmoid(logits)
-        else:
-            probabilities = np.exp(logits - np.logaddexp.reduce(logits, initial=0))  # 0 is the logit of "none"
-            # Only the best option can hold. Up to a threshold of 0.5 it is enough that there is an answer at all.
-            strength = max(probabilities.max(), min(probabilities.sum(), 0.501))
-            strengths = np.where(np.arange(len(logits)) == logits.argmax(), strength, 0)
-        for name, probability, strength in zip(options, probabilities.tolist(), strengths.tolist(), strict=True):
-            yield Candidate(Choice(name, parent, label, probability), strength)
+            for name, probability in zip(options, sigmoid(logits).tolist(), strict=True):
+                yield Candidate(Choice(name, parent, label, probability), probability)
+            return
+        # 0 is the logit of "none". Up to a threshold of 0.5 it is enough that there is an answer at all.
+        shares = dict(zip(options, np.exp(logits - np.logaddexp.reduce(logits, initial=0)).tolist(), strict=True))
+        best = max(shares, key=shares.__getitem__)
+        strength = max(shares[best], min(sum(shares.values()), 0.501))
+        others = tuple((name, share) for name, share in shares.items() if name != best and share > floor)
+        yield Candidate(Choice(best, parent, label, shares[best]), strength, runners_up=others)

@@ -94,9 +94,10 @@ class TagReading(JointReading):
         for tokens, label, span in self._tagged(CHILD, texts, min(floor, LEAST_PARTNER)):
             passage = bisect(self._read[tokens].edges, span.first)
             roles[tokens, passage, label // 2][label % 2].append(span)
+        reach = self._model.windowing.usable(self._model.windowing.max_seq_len - 2)  # no window saw two further apart
         links: dict[Tokens, list[Link]] = {tokens: [] for tokens in texts}
         for (tokens, _, column), spans in roles.items():
-            links[tokens] += ((subject, names[column], target) for subject, target in pair_nearest(*spans))
+            links[tokens] += ((subject, names[column], target) for subject, target in pair_nearest(*spans, reach))
         return {tokens: sorted(own) for tokens, own in links.items()}
 
     def _tagged(self, head: str, texts: Sequence[Tokens], floor: float) -> Iterator[tuple[Tokens, int, Tagged]]:

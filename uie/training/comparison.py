@@ -11,6 +11,7 @@ from uie.evaluation.facts import KINDS
 from uie.evaluation.speed import texts_per_second
 from uie.prediction.api import UIE
 from uie.training.data import TrainingData, texts_of
+from uie.training.inspection import labels, without_paths
 
 
 class Contender(NamedTuple):
@@ -38,5 +39,8 @@ def comparison_table(teacher: Contender, student: Contender, data: TrainingData)
 
 
 def _scores(model: UIE, data: TrainingData) -> dict[str, float]:
-    scores = evaluate(model, documents=data.dev.documents, match=data.match).scores
+    assert model.schema and data.scored_schema
+    asked = set(map(labels, data.scored_schema.walk()))
+    scored = without_paths(model.schema, set(map(labels, model.schema.walk())) - asked)  # a teacher keeps its rules
+    scores = evaluate(model, documents=data.dev.documents, schema=scored, match=data.match).scores
     return {kind: scores[kind].f1 for kind in KINDS if scores[kind].gold}

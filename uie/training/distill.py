@@ -22,12 +22,13 @@ from uie.prediction.api import UIE
 from uie.training.comparison import Contender, comparison_table
 from uie.training.data import Teaching, TrainingData, load_part, texts_of
 from uie.training.finetune import finetune, require_paddle
-from uie.training.inspection import count_answers, labels
+from uie.training.inspection import count_answers, labels, without_paths
 from uie.training.launch import Launch
 from uie.training.options import TrainingOptions
 from uie.training.run_folder import RunFolder
 from uie.training.soft_labels import FLOOR, label_line, soft_document, without_doubts
 from uie.training.start import require_start
+from uie.training.teacher import add_answers
 from uie.training.unlabelled import sample_texts
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,11 @@ class Distillation:
         """The student's folder, and a table of both models."""
         if Launch.find().processes > 1:
             raise UIEError("uie distill runs in one process. Start it without paddle.distributed.launch.")
+        if self.max_texts < _FEWEST_TEXTS:
+            raise UIEError(f"--max_texts is {self.max_texts}, but must be at least {_FEWEST_TEXTS}.")
+        run_folder = RunFolder.of(self.options)
+        if Path(self.keywords["model"]).expanduser().resolve() == run_folder.model.path.resolve():
+            raise UIEError(f"The student would replace its teacher. Give another {run_folder.flag}.")
         require_paddle(self.options.device)
         folder = finetune(self.options, lambda _: self._data)
         keywords: dict[str, Any] = {"model": folder, "device": self.options.prediction_device}
@@ -87,14 +93,26 @@ class Distillation:
                 raise DataError(f"{path} has no answer to the schema {shorten(schema.to_json(), 200)}. Check --schema.")
         taught = self._labelled(texts)
         self._require_answers(taught, schema)
+        train, scored = gold.documents or [], schema
+        marked = set(count_answers([*train, *(dev.documents or [])], schema))
+        if marked and (unmarked := [path for path in map(labels, schema.walk()) if path not in marked]):
+            # Nobody was asked to mark these, so their absence is no reason to unlearn them.
+            names = shorten([" > ".join(path) for path in unmarked], 200)
+            log.warning(
+                "The labelled texts never answer %s. The teacher does that for them, and no F1 counts it.", names
+            )
+            train = add_answers(self._teacher, train, self._teacher.schema, marked)
+            scored = without_paths(schema, set(unmarked)) if self.dev_path else schema
         if not self.dev_path:
-            held = min(max(round(_HELD_OUT_SHARE * len(taught)), 1), _MOST_HELD_OUT)
-            dev, taught = Labelled(list(map(without_doubts, taught[:held]))), taught[held:]
-            log.info("There is no --dev_path, so scores are agreement with the teacher on %d held-out texts.", held)
-        train = [*(gold.documents or []), *taught]
+            held, taught = _held_out(taught)
+            dev = Labelled(held)
+            log.info(
+                "There is no --dev_path, so scores are agreement with the teacher on %d held-out texts.", len(held)
+            )
+        train = [*train, *taught]
         teaching = Teaching(Path(self.keywords["model"]).name, len(taught), holds_out=not self.dev_path)
         language = self.options.language or infer_language(train)
-        return TrainingData(Labelled(train), dev, language, schema, schema, teaching)
+        return TrainingData(Labelled(train), dev, language, schema, scored, teaching)
 
     @staticmethod
     def _gold(path: Path | None, reading: ReadOptions) -> Labelled:
@@ -137,3 +155,16 @@ class Distillation:
             )
         counts = (f"{' > '.join(path)} {found[path]:,}" for path in map(labels, schema.walk()))
         log.info("The teacher's answers: %s.", ", ".join(counts))
+
+
+def _held_out(taught: list[Document]) -> tuple[list[Document], list[Document]]:
+    """Some of the texts with answers and as large a share of the others, and the rest. They come in random order."""
+    answered: list[Document] = []
+    empty: list[Document] = []
+    for document in taught:
+        (empty if without_doubts(document).is_empty else answered).append(document)
+    if len(answered) < 2:
+        raise DataError("The teacher finds answers in only one text, too few to learn from and score on. Add texts.")
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(taught))
+    first, second = max(round(share * len(answered)), 1), round(share * len(empty))
+    return list(map(without_doubts, answered[:first] + empty[:second])), answered[first:] + empty[second:]

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from doccano_tools.checking import check_files
 from doccano_tools.labelled import Labelled
@@ -24,6 +25,17 @@ _TEXTS_TO_TOKENIZE = 200
 
 def labels(path: Iterable[Node]) -> LabelPath:
     return tuple(node.label for node in path)
+
+
+def without_paths(schema: Schema, paths: set[LabelPath]) -> Schema:
+    def kept(nodes: Iterable[Node], above: LabelPath) -> tuple[Node, ...]:
+        return tuple(
+            replace(node, children=kept(node.children, path))
+            for node in nodes
+            if (path := (*above, node.label)) not in paths
+        )
+
+    return Schema(kept(schema.roots, ()))
 
 
 def count_answers(documents: Iterable[Document], schema: Schema) -> Counter[LabelPath]:

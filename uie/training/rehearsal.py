@@ -1,7 +1,6 @@
 """`--keep_schema`: the starting model labels the training texts, so that training does not erase what it knew."""
 
 import logging
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,11 +11,11 @@ from uie.checkpoints.checkpoint import Checkpoint
 from uie.checkpoints.settings import LabelPath
 from uie.core.document import Document
 from uie.core.errors import ModelError, UIEError, shorten
-from uie.core.schema import Node, Schema
+from uie.core.schema import Schema
 from uie.engine.build import load_complete
 from uie.prediction.api import UIE
 from uie.training.data import TrainingData, samples_asking, texts_of
-from uie.training.inspection import count_answers, labels
+from uie.training.inspection import count_answers, labels, without_paths
 from uie.training.snapshots import write_snapshot
 from uie.training.teacher import add_answers
 
@@ -50,7 +49,7 @@ def with_rehearsal(data: TrainingData, keep: Schema, start: Checkpoint, device: 
         train = Labelled(samples=[*(sample for sample in own if sample not in replaced), *rehearsed])
     if data.schema is None:
         return replace(data, train=train)
-    scored = Schema(_without(data.schema.roots, set(map(labels, kept))))
+    scored = without_paths(data.schema, set(map(labels, kept)))
     return replace(data, train=train, schema=_merged(data.schema, keep), scored_schema=scored)
 
 
@@ -76,11 +75,3 @@ def _teacher(start: Checkpoint, keep: Schema, folder: Path, data: TrainingData, 
 
 def _merged(schema: Schema, keep: Schema) -> Schema:
     return Schema.parse([*schema.to_json(), *keep.to_json()])
-
-
-def _without(nodes: Iterable[Node], paths: set[LabelPath], above: LabelPath = ()) -> tuple[Node, ...]:
-    return tuple(
-        replace(node, children=_without(node.children, paths, path))
-        for node in nodes
-        if (path := (*above, node.label)) not in paths
-    )

@@ -19,13 +19,13 @@ def label_line(extraction: Extraction, thresholds: Thresholds) -> bytes:
 
 def _answers(extraction: Extraction, thresholds: Thresholds) -> Iterator[list[Any]]:
     for inquiry in extraction.inquiries():
-        parent, threshold = inquiry.question.parent, thresholds(inquiry.question.path)
-        for candidate in inquiry.candidates:
-            if candidate.rival <= threshold:  # or else it is a stretch across other answers
-                answer = candidate.answer
+        _, path, parent = inquiry.question
+        node, threshold, under = path[-1], thresholds(path), parent and [parent.start, parent.end, parent.label]
+        for answer, strength, rival, runners_up in inquiry.candidates:
+            if rival <= threshold:  # or else it is a stretch across other answers
                 place = [answer.start, answer.end] if isinstance(answer, Span) else answer.option
-                under = parent and [parent.start, parent.end, parent.label]
-                yield [under, inquiry.question.node.label, place, _share(candidate.strength, threshold)]
+                yield [under, node.label, place, _share(strength, threshold)]
+            yield from ([under, node.label, it, round(share, 3)] for it, share in runners_up if it in node.option_names)
 
 
 def _share(strength: float, threshold: float) -> float:

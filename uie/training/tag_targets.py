@@ -65,17 +65,17 @@ def count_lost(examples: Sequence[Example], table: LabelTable, head: str) -> tup
     for example in examples:
         sure = {places for places, probability in claims(example, table, head) if probability > SURE}
         kept = fitted([(places, 1.0) for places in sure])
-        lost += len(sure - ({(place,) for place in kept} if head == TOP else _paired(kept)))
+        lost += len(sure - ({(place,) for place in kept} if head == TOP else _paired(kept, len(example.stretch.read))))
         total += len(sure)
     return lost, total
 
 
-def _paired(kept: dict[Place, float]) -> set[tuple[Place, ...]]:
+def _paired(kept: dict[Place, float], reach: int) -> set[tuple[Place, ...]]:
     roles: dict[int, tuple[list[Tagged], list[Tagged]]] = defaultdict(lambda: ([], []))
     for label, first, last in kept:
         roles[label // 2][label % 2].append(Tagged(first, last, 1.0))
     return {
         ((2 * column + SUBJECT, *subject[:2]), (2 * column + OBJECT, *target[:2]))
         for column, spans in roles.items()
-        for subject, target in pair_nearest(*spans)
+        for subject, target in pair_nearest(*spans, reach)
     }

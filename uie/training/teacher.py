@@ -22,7 +22,7 @@ def add_answers(teacher: UIE, documents: Sequence[Document], schema: Schema, gol
     labelled: list[Document] = []
     for first in tqdm(range(0, len(documents), _TEXTS_AT_ONCE), "Labelling", leave=False, disable=None):
         chunk = documents[first : first + _TEXTS_AT_ONCE]
-        reader = _GoldFirst(teacher, chunk, gold)
+        reader = _GoldFirst(teacher, schema, chunk, gold)
         extractions = walk(reader, [document.text for document in chunk], schema, teacher.threshold)
         labelled += map(reader.completed, range(len(chunk)), extractions)
     return labelled
@@ -31,8 +31,9 @@ def add_answers(teacher: UIE, documents: Sequence[Document], schema: Schema, gol
 class _GoldFirst:
     """Stands between the schema walk and the teacher, so that the teacher is asked about the user's own parents."""
 
-    def __init__(self, teacher: UIE, documents: Sequence[Document], gold: set[LabelPath]) -> None:
-        self.check = teacher.architecture.check
+    def __init__(self, teacher: UIE, schema: Schema, documents: Sequence[Document], gold: set[LabelPath]) -> None:
+        self._model = teacher.answering(schema)
+        self.check = self._model.check
         self._teacher = teacher
         self._documents = documents
         self._gold = gold
@@ -41,7 +42,7 @@ class _GoldFirst:
         self._as_labelled: dict[tuple[int, Span | None], Span] = {}
 
     def read(self, texts: Sequence[str]) -> "_GoldFirst":
-        self._reading = self._teacher.architecture.read(texts)
+        self._reading = self._model.read(texts)
         return self
 
     def answer(self, questions: Sequence[Question], floor: float) -> list[list[Candidate]]:
