@@ -22,7 +22,7 @@ PANELS = {
     ("CLUENER", "entity"): {
         "cluener": ("joint", "Joint, 2,000 texts"),
         "cluener-teacher": ("joint", "Joint, 500 texts"),
-        "cluener-tags": ("tagger", "Tagger, 9,748 texts"),
+        "cluener-pointers": ("tagger", "Tagger, 9,748 texts"),
         "cluener-student": ("tagger", "Tagger, 500 texts, distilled"),
         "cluener-undistilled": ("tagger", "Tagger, 500 texts"),
     },
@@ -43,7 +43,7 @@ def main() -> None:
             axes.scatter(*point, color=colour, zorder=3)
             axes.annotate(caption, point, xytext=(0, 6), textcoords="offset points", ha="center", color=colour)
         axes.set(title=title, xlabel="Texts a second, on two cores", ylabel=f"Test F1, {measure}")
-        axes.margins(0.3, 0.15)
+        axes.margins(0.4, 0.15)
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.grid(color="#e4e4e4")
         axes.spines[["top", "right"]].set_visible(False)
