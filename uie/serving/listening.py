@@ -29,7 +29,7 @@ class _BoundedHttp(HttpToolsProtocol):
         self._unfinished = None
         super().on_headers_complete()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         if self._unfinished is not None:
             self._unfinished += len(data)
         super().data_received(data)
