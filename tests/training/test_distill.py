@@ -15,7 +15,6 @@ from uie.cli.main import run_command
 from uie.core.document import Document, Span
 from uie.core.names import TAGGER_HEADS
 from uie.core.schema import Schema
-from uie.training import distill as distillation
 from uie.training.data import Labelled, Teaching, TrainingData
 from uie.training.finetune import finetune
 from uie.training.options import TrainingOptions
@@ -113,7 +112,7 @@ def test_labelling_goes_on_where_it_was_cut_off(flags, monkeypatch, tmp_path, ca
         labelled.append(extraction.text)
         return label_line(extraction, thresholds)
 
-    monkeypatch.setattr(distillation, "label_line", counted)
+    monkeypatch.setattr("uie.training.teacher_labels.label_line", counted)
     monkeypatch.setattr("uie.bulk.journal._SECONDS_BETWEEN_SAVES", 0)
     assert distill(flags, num_epochs=1) == 130
     assert distill(flags, schema="other") == 1

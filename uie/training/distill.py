@@ -6,15 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import xxhash
-from tqdm import tqdm
-
 from doccano_tools.inference import infer_language
 from doccano_tools.labelled import Labelled
 from doccano_tools.options import ReadOptions
-from uie.bulk.identity import model_digest, settings_of
 from uie.bulk.inputs import read_inputs
-from uie.bulk.journal import Journal
 from uie.core.document import Document
 from uie.core.errors import DataError, SchemaError, UIEError, shorten
 from uie.core.schema import Schema
@@ -26,14 +21,14 @@ from uie.training.inspection import count_answers, labels, without_paths
 from uie.training.launch import Launch
 from uie.training.options import TrainingOptions
 from uie.training.run_folder import RunFolder
-from uie.training.soft_labels import FLOOR, label_line, soft_document, without_doubts
+from uie.training.soft_labels import without_doubts
 from uie.training.start import require_start
 from uie.training.teacher import add_answers
+from uie.training.teacher_labels import labelled_by
 from uie.training.unlabelled import sample_texts
 
 log = logging.getLogger(__name__)
 
-LABELS = "teacher_labels"  # a folder among the run's files
 _FEWEST_TEXTS = 10
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 
@@ -91,7 +86,7 @@ class Distillation:
         for path, part in ((self.train_path, gold), (self.dev_path, dev)):
             if path and not count_answers(part.documents or [], schema):
                 raise DataError(f"{path} has no answer to the schema {shorten(schema.to_json(), 200)}. Check --schema.")
-        taught = self._labelled(texts)
+        taught = labelled_by(self._teacher, self.keywords, texts, self.options)
         self._require_answers(taught, schema)
         train, scored = gold.documents or [], schema
         marked = set(count_answers([*train, *(dev.documents or [])], schema))
@@ -122,28 +117,6 @@ class Distillation:
         if not part.documents:
             raise DataError(f"{path} has plain samples, with no parent spans. Give the export, or doccano.py's .jsonl.")
         return part
-
-    def _labelled(self, texts: list[str]) -> list[Document]:
-        teacher = self._teacher
-        identity = {
-            "the teacher": model_digest(self.keywords),
-            "the texts": xxhash.xxh3_128_hexdigest(ascii(texts).encode()),
-            **settings_of(self.keywords),
-        }
-        with Journal.locked(RunFolder.of(self.options).path / LABELS) as journal:
-            journal.begin(identity, self.options.overwrite)
-            if done := journal.tally.records:
-                log.info("The teacher has already labelled %d of the %d texts.", done, len(texts))
-            else:
-                log.info("The teacher labels %d texts.", len(texts))
-            hidden = self.options.disable_tqdm or None
-            found = teacher.extractions(texts[done:], floor=FLOOR)
-            found = iter(tqdm(found, "Labelling", len(texts), False, initial=done, unit="text", disable=hidden))
-            journal.extend((label_line(extraction, teacher.threshold), False) for extraction in found)
-            try:
-                return [soft_document(text, line) for text, line in zip(texts, journal, strict=True)]
-            except (ValueError, TypeError, LookupError, DataError):
-                raise DataError(f"{journal.folder} is damaged. Delete it, and the teacher labels again.") from None
 
     @staticmethod
     def _require_answers(taught: list[Document], schema: Schema) -> None:
