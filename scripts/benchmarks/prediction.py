@@ -17,6 +17,7 @@ from uie import UIE
 from uie.core.cores import usable_cores
 from uie.core.document import Document
 from uie.core.schema import Schema
+from uie.evaluation.speed import seconds
 from uie.prediction.interface import Architecture, Candidate, Question, Reading
 
 TUNED = {"max_seq_len": 64, "num_threads": usable_cores()}
@@ -125,12 +126,6 @@ def python_share(model: UIE, texts: list[str]) -> float:
     with patch.object(InferenceSession, "run", timed):
         total = seconds(model, texts)
     return 1 - sum(inside) / total
-
-
-def seconds(model: UIE, texts: list[str]) -> float:
-    started = time.perf_counter()
-    model(texts)
-    return time.perf_counter() - started
 
 
 def one_short_text(setting: Setting) -> Iterator[str]:

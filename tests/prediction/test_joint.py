@@ -134,14 +134,18 @@ def test_the_text_is_read_once_and_each_parent_once(ie, monkeypatch):
     assert rows == ["text", "parent", "parent", "parent"]
 
 
-@pytest.mark.parametrize("split_sentence", [False, True])
-def test_a_long_text_is_windowed(folder, split_sentence):
-    text = "oslo the ann for acme , the bob for zeta ,\n" * 30
-    ie = UIE(task_path=folder, max_seq_len=20, split_sentence=split_sentence)
+def assert_each_of_sixty_people_has_the_next_company(ie, text):
     people = ie(text, {"person": "works for"})[0]["person"]
     assert [text[person["start"] : person["end"]] for person in people] == ["ann", "bob"] * 30
     best = [max(person["relations"]["works for"], key=lambda it: it["probability"]) for person in people]
     assert [it["start"] - person["start"] for it, person in zip(best, people, strict=True)] == [len("ann for ")] * 60
+
+
+@pytest.mark.parametrize("split_sentence", [False, True])
+def test_a_long_text_is_windowed(folder, split_sentence):
+    text = "oslo the ann for acme , the bob for zeta ,\n" * 30
+    ie = UIE(task_path=folder, max_seq_len=20, split_sentence=split_sentence)
+    assert_each_of_sixty_people_has_the_next_company(ie, text)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 from doccano_tools.formats.document_file import document_lines
 from tests import tiny
-from tests.prediction.test_joint import FIRST, MOOD, made_up, words
+from tests.prediction.test_joint import FIRST, MOOD, assert_each_of_sixty_people_has_the_next_company, made_up, words
 from tests.training.runs import finetune, weights, write_data
 from uie import UIE, UIEError
 from uie.checkpoints.checkpoint import Checkpoint
@@ -80,10 +80,7 @@ def test_padding_and_fewer_labels_change_no_answer(ie):
 def test_a_long_text_is_windowed(folder, split_sentence):
     text = "oslo the ann for acme , the the bob for zeta ,\n" * 30
     ie = UIE(task_path=folder, max_seq_len=32, split_sentence=split_sentence)
-    people = ie(text, {"person": "works for"})[0]["person"]
-    assert [text[person["start"] : person["end"]] for person in people] == ["ann", "bob"] * 30
-    best = [max(person["relations"]["works for"], key=lambda it: it["probability"]) for person in people]
-    assert [it["start"] - person["start"] for it, person in zip(best, people, strict=True)] == [len("ann for ")] * 60
+    assert_each_of_sixty_people_has_the_next_company(ie, text)
 
 
 def test_a_rules_answer_is_a_parent(ie, tmp_path):

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from uie.bulk.records import Fields
+from uie.prediction.walk import Result
 
-Result = dict[str, list[dict[str, Any]]]
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
 

@@ -14,15 +14,15 @@ def texts_per_second(model: UIE, texts: Sequence[str]) -> float:
     size = 1
     while True:
         sample = texts[:: max(len(texts) // size, 1)]
-        seconds = _seconds(model, sample)
-        if seconds > _SECONDS / 2 or len(sample) == len(texts):
+        taken = seconds(model, sample)
+        if taken > _SECONDS / 2 or len(sample) == len(texts):
             break
         size *= 4
-    repeats = [_seconds(model, sample) for _ in range(min(int(_SECONDS / seconds), 5))]
-    return len(sample) / median(repeats or [seconds])
+    repeats = [seconds(model, sample) for _ in range(min(int(_SECONDS / taken), 5))]
+    return len(sample) / median(repeats or [taken])
 
 
-def _seconds(model: UIE, texts: Sequence[str]) -> float:
+def seconds(model: UIE, texts: Sequence[str]) -> float:
     started = time.perf_counter()
     model(texts)
     return time.perf_counter() - started

@@ -13,7 +13,7 @@ from uie.core.schema import Node, Schema
 from uie.prediction.graph_lattices import Divider, Found, lattices
 from uie.prediction.graph_patterns import LEAST_PROBABILITY, Entities
 from uie.prediction.graph_search import probabilities
-from uie.prediction.interface import Architecture, Candidate, Question
+from uie.prediction.interface import Architecture, Candidate, Question, fitting
 
 CHOSEN = 0.5  # the best graph has the candidates above this
 
@@ -116,11 +116,8 @@ class GraphReading:
 
 def _asked(question: Question, level: _Level, floor: float) -> list[Candidate]:
     node, parent = question.node, question.parent
-    candidates = [one for one in level.answers[parent][node.label].values() if one.strength > floor]
-    if not node.options:
-        return [one for one in candidates if isinstance(one.answer, Span)]
+    candidates = fitting(node, (one for one in level.answers[parent][node.label].values() if one.strength > floor))
     return [
-        one._replace(answer=replace(one.answer, subject=parent))
+        one._replace(answer=replace(one.answer, subject=parent)) if isinstance(one.answer, Choice) else one
         for one in candidates
-        if isinstance(one.answer, Choice) and one.answer.option in node.option_names
     ]

@@ -1,6 +1,6 @@
 """The question that every architecture answers: this label, under this parent, in this text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -28,6 +28,13 @@ class Candidate(NamedTuple):
 
     def holds(self, threshold: float) -> bool:
         return self.rival <= threshold < self.strength
+
+
+def fitting(node: Node, candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Of a label's candidates, those that answer this node. It may ask for spans or for only some of the options."""
+    if not node.options:
+        return [it for it in candidates if isinstance(it.answer, Span)]
+    return [it for it in candidates if isinstance(it.answer, Choice) and it.answer.option in node.option_names]
 
 
 class Reading(Protocol):

@@ -12,12 +12,12 @@ from uie.core.document import Span
 from uie.core.errors import UIEError
 from uie.core.labels import CHILD, TOP
 from uie.core.packing import Arrays, Packing, length_sorted_batches
-from uie.core.schema import Node, Schema
+from uie.core.schema import Schema
 from uie.core.stretches import Stretch, text_inputs
 from uie.core.tokens import Tokenizer, Tokens
 from uie.core.windows import Passage, Window, Windowing
 from uie.engine.session import Engine
-from uie.prediction.interface import Batching, Candidate, Question
+from uie.prediction.interface import Batching, Candidate, Question, fitting
 from uie.prediction.joint_decoding import ByLabel, Decoder, Pointed
 
 _CARRIED = ("features", "states")  # from the text pass to the parent pass
@@ -69,7 +69,7 @@ class JointReading:
         found = self._found(foci, floor, any(path[-1].children for _, path, _ in questions))
         by_place = {place: found.get(focus, {}) for place, focus in zip(places, foci, strict=True)}
         return [
-            _fitting(path[-1], candidates) if (candidates := by_place[text, parent].get(path[-1].label)) else []
+            fitting(path[-1], candidates) if (candidates := by_place[text, parent].get(path[-1].label)) else []
             for text, path, parent in questions
         ]
 
@@ -145,13 +145,6 @@ class JointReading:
             for name, values in self._carried[tokens].items():
                 parts[name] += values[:1], window.of(values[1:]), values[-1:]
         return parent_inputs(packing, parents) | {name: np.concatenate(values) for name, values in parts.items()}
-
-
-def _fitting(node: Node, candidates: list[Candidate]) -> list[Candidate]:
-    """One label may name both spans and a class, and a question may offer only some of the options."""
-    if not node.options:
-        return [it for it in candidates if isinstance(it.answer, Span)]
-    return [it for it in candidates if not isinstance(it.answer, Span) and it.answer.option in node.option_names]
 
 
 def _join(joined: Arrays, name: str, region: range, window: Window, row: np.ndarray) -> None:

@@ -77,13 +77,14 @@ class Card:
         start = local.resolve().name if local.exists() else options.model
         vectors = options.word_vectors.name if options.word_vectors else "trained on the training texts"
         config = self.model.config
-        is_tagger = isinstance(config, TaggerConfig)
+        head = config.head if isinstance(config, TaggerConfig) else None
+        encoder = "a CNN and a BiLSTM" if head else f"{config.layers} layers"
         return {
             "Starting model": None if options.is_new_tagger else start,
             "Word vectors": vectors if options.is_new_tagger else None,
             "Architecture": settings.architecture,
-            "Encoder": f"{'a CNN and a BiLSTM' if is_tagger else f'{config.layers} layers'}, {config.hidden} wide",
-            "Heads": config.head if isinstance(config, TaggerConfig) else None,
+            "Encoder": f"{encoder}, {config.hidden} wide",
+            "Heads": head,
             "Parent layers": settings.parent_layers if settings.architecture == "joint" else None,
             "Window": f"{settings.max_seq_len} tokens",
             "Epochs": recipe.epochs,
