@@ -1,6 +1,5 @@
 """From a record whose offsets count code points to a document."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -11,8 +10,7 @@ from doccano_tools.words import tidy_name, trimmed
 from uie.core.document import Choice, Document, Relation, Span
 from uie.core.errors import shorten
 from uie.core.schema import MAX_LABEL_LENGTH
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
+from uie.core.surrogates import SURROGATE
 
 
 def build_document(record: Record, separator: str, log: Log) -> Document:
@@ -33,7 +31,7 @@ def require_short_enough(text: str) -> None:
 
 
 def require_whole_characters(text: str) -> None:
-    if half := _SURROGATE.search(text):
+    if half := SURROGATE.search(text):
         raise BadRecord(f"{half[0]!r} is half of a character, as when a text is cut inside an emoji", "Remove it.")
 
 

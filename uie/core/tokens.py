@@ -13,9 +13,9 @@ import regex
 import tokenizers
 
 from uie.core.document import Span
+from uie.core.surrogates import SURROGATE
 
 SPECIAL_TOKENS = {"unk": "[UNK]", "sep": "[SEP]", "pad": "[PAD]", "cls": "[CLS]", "mask": "[MASK]"}
-_SURROGATES = re.compile("[\ud800-\udfff]")
 _MARKS = regex.compile(r"\p{Mn}+")
 _LETTER = r"[\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}]]"  # of a script that puts spaces between words
 _WORD = regex.compile(rf"({_LETTER}[{_LETTER}\p{{M}}]*|\d+|[^\s\p{{C}}\p{{M}}]\p{{M}}*)", regex.V1)
@@ -55,7 +55,7 @@ class Tokenizer(ABC):
 
     def encode(self, text: str) -> Tokens:
         # A lone surrogate cannot cross into the native tokenizers; its stand-in keeps the offsets.
-        ids, edges = self._split(_SURROGATES.sub("\ufffd", text))
+        ids, edges = self._split(SURROGATE.sub("\ufffd", text))
         starts, ends = np.fromiter(edges, np.int64).reshape(-1, 2).T.copy()  # or each search would copy them
         return Tokens(text, np.fromiter(ids, np.int32), starts, ends)
 
@@ -137,7 +137,7 @@ class _WordIds(dict[str, int]):
 
 def split_words(text: str) -> list[str]:
     """As a tagger's vocabulary spells them."""
-    return [sys.intern(_plain(word)) for word in _WORD.findall(_SURROGATES.sub("\ufffd", text))]
+    return [sys.intern(_plain(word)) for word in _WORD.findall(SURROGATE.sub("\ufffd", text))]
 
 
 def _plain(word: str) -> str:

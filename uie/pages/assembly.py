@@ -3,18 +3,17 @@
 import base64
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from string import Template
 from typing import Any, NamedTuple
 
+from uie.core.surrogates import SURROGATE
+
 SHARED = files("uie.pages")
 HIGHLIGHTING = ("dom.js", "highlight.css", "highlight.js")
 RESULT_VIEW = (*HIGHLIGHTING, "base.css", "arcs.js", "result.css", "result.js")
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Page(NamedTuple):
@@ -46,7 +45,7 @@ def assemble(
 def embedded(value: Any) -> str:
     """JSON on one line. With no "<" left in it, no text can close the element that holds it."""
     written = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return _SURROGATE.sub("\ufffd", written)  # UTF-8 cannot hold half a pair
+    return SURROGATE.sub("\ufffd", written)  # UTF-8 cannot hold half a pair
 
 
 def _allow(source: str) -> str:
