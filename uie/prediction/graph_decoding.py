@@ -13,9 +13,11 @@ from uie.core.schema import Node, Schema
 from uie.prediction.graph_lattices import Divider, Found, lattices
 from uie.prediction.graph_patterns import LEAST_PROBABILITY, Entities
 from uie.prediction.graph_search import probabilities
-from uie.prediction.interface import Architecture, Candidate, Question, fitting
+from uie.prediction.interface import Architecture, Candidate, Question, by_parent, fitting
 
 CHOSEN = 0.5  # the best graph has the candidates above this
+
+_Answers = dict[str, dict[Span | Choice, Candidate]]  # by label, by answer
 
 
 class GraphArchitecture:
@@ -39,7 +41,7 @@ class _Level:
     """Some parents of one text, decoded together."""
 
     floor: float
-    answers: dict[Span | None, dict[str, dict[Span | Choice, Candidate]]]  # by parent, by label, by answer
+    answers: dict[Span | None, _Answers]  # by parent
     chosen: dict[Span, None] = field(default_factory=dict)  # with the network's probabilities, as in fitting
 
 
@@ -52,19 +54,18 @@ class GraphReading:
         self._entities: dict[int, Entities] = defaultdict(lambda: Entities(()))
 
     def answer(self, questions: Sequence[Question], floor: float) -> list[list[Candidate]]:
-        keys = [(question.text, len(question.path)) for question in questions]
+        runs = by_parent(questions)
+        keys = [(text, len(run[0].path)) for (text, _), run in runs]
         self._reach(dict.fromkeys(keys), min(floor, LEAST_PROBABILITY))
+        known = [self._levels[key].answers.get(parent) for ((_, parent), _), key in zip(runs, keys, strict=True)]
         # A parent that the graph left out, such as a rule's, is decoded by itself and changes no other answer.
-        outside = dict.fromkeys(
-            (text, parent)
-            for (text, _, parent), key in zip(questions, keys, strict=True)
-            if parent not in self._levels[key].answers
-        )
-        groups = [(text, [parent]) for text, parent in outside]
-        alone = dict(zip(outside, self._decode(groups, min(floor, LEAST_PROBABILITY)), strict=True))
+        outside = dict.fromkeys(focus for (focus, _), answers in zip(runs, known, strict=True) if answers is None)
+        levels = self._decode([(text, [parent]) for text, parent in outside], min(floor, LEAST_PROBABILITY))
+        alone = {focus: level.answers[focus[1]] for focus, level in zip(outside, levels, strict=True)}
         return [
-            _asked(question, alone.get((question.text, question.parent)) or self._levels[key], floor)
-            for question, key in zip(questions, keys, strict=True)
+            _asked(question, alone[focus] if answers is None else answers, floor)
+            for (focus, run), answers in zip(runs, known, strict=True)
+            for question in run
         ]
 
     def _reach(self, keys: Iterable[tuple[int, int]], floor: float) -> None:
@@ -87,15 +88,15 @@ class GraphReading:
     def _decode(self, groups: Sequence[tuple[int, Sequence[Span | None]]], floor: float) -> list[_Level]:
         levels = [_Level(floor, {parent: defaultdict(dict) for parent in parents}) for _, parents in groups]
         asked = [
-            (Question(text, path, parent), level.answers[parent][path[-1].label])
-            for (text, parents), level in zip(groups, levels, strict=True)
-            for parent in parents
+            (Question(text, path, parent), answers)
+            for (text, _), level in zip(groups, levels, strict=True)
+            for parent, answers in level.answers.items()
             for path in self._model.paths.get(parent.label if parent else None, {}).values()
         ]
         replies = self._reading.answer([question for question, _ in asked], floor) if asked else []
-        for (_, answers), candidates in zip(asked, replies, strict=True):
+        for (question, answers), candidates in zip(asked, replies, strict=True):
             for candidate in candidates:
-                answers[candidate.answer] = candidate
+                answers[question.node.label][candidate.answer] = candidate
         for (text, _), level in zip(groups, levels, strict=True):
             self._rescore(text, level)
         return levels
@@ -114,9 +115,11 @@ class GraphReading:
                     level.chosen[span] = None
 
 
-def _asked(question: Question, level: _Level, floor: float) -> list[Candidate]:
+def _asked(question: Question, answers: _Answers, floor: float) -> list[Candidate]:
     node, parent = question.node, question.parent
-    candidates = fitting(node, (one for one in level.answers[parent][node.label].values() if one.strength > floor))
+    if node.label not in answers:
+        return []
+    candidates = fitting(node, (one for one in answers[node.label].values() if one.strength > floor))
     return [
         one._replace(answer=replace(one.answer, subject=parent)) if isinstance(one.answer, Choice) else one
         for one in candidates

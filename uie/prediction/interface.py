@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 from uie.core.document import Choice, Span
@@ -16,6 +18,11 @@ class Question(NamedTuple):
     @property
     def node(self) -> Node:
         return self.path[-1]
+
+
+def by_parent(questions: Iterable[Question]) -> list[tuple[tuple[int, Span | None], list[Question]]]:
+    """Runs of questions about one text and parent. A large schema asks dozens, and each run is looked up once."""
+    return [(key, list(run)) for key, run in groupby(questions, attrgetter("text", "parent"))]
 
 
 class Candidate(NamedTuple):

@@ -17,7 +17,7 @@ from uie.core.stretches import Stretch, text_inputs
 from uie.core.tokens import Tokenizer, Tokens
 from uie.core.windows import Passage, Window, Windowing
 from uie.engine.session import Engine
-from uie.prediction.interface import Batching, Candidate, Question, fitting
+from uie.prediction.interface import Batching, Candidate, Question, by_parent, fitting
 from uie.prediction.joint_decoding import ByLabel, Decoder, Pointed
 
 _CARRIED = ("features", "states")  # from the text pass to the parent pass
@@ -64,13 +64,13 @@ class JointReading:
         """The questions of one call all have a parent, or all have none."""
         if not questions:
             return []
-        places = dict.fromkeys((text, parent) for text, _, parent in questions)
-        foci = [Focus(self._texts[text], parent) for text, parent in places]
+        runs = by_parent(questions)
+        foci = [Focus(self._texts[text], parent) for (text, parent), _ in runs]
         found = self._found(foci, floor, any(path[-1].children for _, path, _ in questions))
-        by_place = {place: found.get(focus, {}) for place, focus in zip(places, foci, strict=True)}
         return [
-            fitting(path[-1], candidates) if (candidates := by_place[text, parent].get(path[-1].label)) else []
-            for text, path, parent in questions
+            fitting(path[-1], candidates) if (candidates := by_label.get(path[-1].label)) else []
+            for by_label, (_, run) in zip((found.get(focus, {}) for focus in foci), runs, strict=True)
+            for _, path, _ in run
         ]
 
     def _found(self, foci: Sequence[Focus], floor: float, has_children: bool) -> dict[Focus, ByLabel]:

@@ -66,19 +66,20 @@ def walk(
         questions = [inquiry.question for inquiry in level]
         by_node = {id(path[-1]): path for _, path, _ in questions}
         limits = {node: thresholds(path) for node, path in by_node.items()}
-        below: dict[tuple[int, int, Span], Inquiry] = {}  # a span that two parents share is asked about once
+        below: dict[tuple[int, int, Span], list[Inquiry]] = {}  # a span that two parents share is asked about once
         for inquiry, candidates in zip(level, reading.answer(questions, min(floor, *limits.values())), strict=True):
             if not candidates:
                 continue
             text, path, _ = inquiry.question
             inquiry.candidates = candidates
-            for answer in _choose(candidates, limits[id(path[-1])]):
-                inquiry.chosen[answer] = [
-                    below.setdefault((text, id(child), answer), Inquiry(Question(text, (*path, child), answer)))
-                    for child in path[-1].children
-                    if isinstance(answer, Span)
-                ]
-        level = list(below.values())
+            node = path[-1]
+            for answer in _choose(candidates, limits[id(node)]):
+                asked = []
+                if node.children and isinstance(answer, Span):
+                    asked = [Inquiry(Question(text, (*path, child), answer)) for child in node.children]
+                    asked = below.setdefault((text, id(node), answer), asked)
+                inquiry.chosen[answer] = asked
+        level = [inquiry for asked in below.values() for inquiry in asked]
     return extractions
 
 
