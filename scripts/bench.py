@@ -2,7 +2,7 @@
 
     python scripts/bench.py DATA [PART ...]
 
-DATA holds the folders cluener, cmeie and conll04, each with its splits in doccano's format and a schema.json.
+DATA is as for accuracy.py. The last three parts time the models that it has trained.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import bulk, conversion, knowledge, prediction, serving, training
+from benchmarks import bulk, conversion, features, knowledge, prediction, serving, training
 from benchmarks.setting import Setting
 
 PARTS = {
@@ -32,6 +32,9 @@ PARTS = {
     "graph": knowledge.graph,
     "training": training.steps,
     "convert": conversion.convert,
+    "features": features.every_interface,
+    "commands": features.other_commands,
+    "decoding": features.decodings,
 }
 
 
@@ -39,12 +42,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"of {', '.join(PARTS)} (default: all)")
+    parser.add_argument("--models", type=Path, default=Path("checkpoint/accuracy"), help="the output of accuracy.py")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["UIE_CACHE"] = scratch
-        setting = Setting(arguments.data, Path(scratch))
+        setting = Setting(arguments.data, Path(scratch), arguments.models)
         for name in arguments.parts or PARTS:
             print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
             for line in PARTS[name](setting):

@@ -32,6 +32,7 @@ MARKS = "《》"
 class Setting:
     data: Path
     scratch: Path
+    models: Path
     _folders: dict[tuple[EncoderConfig, str | None], Path] = field(default_factory=dict)
 
     def documents(self, name: str, split: str = "test") -> list[Document]:
@@ -52,6 +53,12 @@ class Setting:
             folder.mkdir()
             planted_model(config, settings).write(folder)
         return self._folders[config, joint_for]
+
+    def trained(self, row: str) -> Path:
+        folder = self.models / row / "model_best"
+        if not folder.is_dir():
+            raise SystemExit(f"There is no model in {folder}. Run: python scripts/accuracy.py {self.data} {row}")
+        return folder
 
     @cached_property
     def tagger(self) -> Path:
