@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from doccano_tools.limits import MAX_TEXT_LENGTH
 from doccano_tools.log import BadRecord, Log
 from doccano_tools.records import RawSpan, Record
-from doccano_tools.words import tidy_name, trimmed
+from doccano_tools.words import trimmed
 from uie.core.document import Choice, Document, Relation, Span
 from uie.core.errors import shorten
-from uie.core.schema import MAX_LABEL_LENGTH
+from uie.core.nodes import tidy_name
+from uie.core.schema_parsing import MAX_LABEL_LENGTH
 from uie.core.surrogates import SURROGATE
 
 

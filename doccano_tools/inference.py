@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from doccano_tools.counting import Question, labels_of
-from doccano_tools.words import mostly_chinese, tidy_name
+from doccano_tools.words import mostly_chinese
 from uie.core.document import Document
 from uie.core.errors import DataError, shorten, suggestion
+from uie.core.nodes import tidy_name
 from uie.core.prompts import Language
 from uie.core.schema import Schema, class_question, escape
 

@@ -47,11 +47,6 @@ def mostly_chinese(texts: Iterable[str]) -> bool:
     return 2 * sum(votes) > len(votes)
 
 
-def tidy_name(label: str) -> str:
-    """A label without outer white space, and with its accents composed, so that two spellings are one label."""
-    return unicodedata.normalize("NFC", label.strip())
-
-
 def likeness(text: str) -> str:
     """Equal for texts that differ only in case, character width or white space."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -16,9 +16,9 @@ from doccano_tools.sources import Source
 from doccano_tools.words import trimmed
 from uie.core.document import Span
 from uie.core.errors import shorten
+from uie.core.nodes import Node, Option
 from uie.core.prompts import Prompt
 from uie.core.samples import Sample
-from uie.core.schema import Node, Option
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uie.core import schema as limits
+from uie.core import schema_parsing as limits
 from uie.core.document import Document, Span
 from uie.core.errors import DataError, SchemaError
 from uie.core.prompts import build_prompt

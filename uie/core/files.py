@@ -1,5 +1,6 @@
 """Small files in and out. A write that fails leaves what was there."""
 
+import glob
 import json
 import os
 import shutil
@@ -29,6 +30,8 @@ def replacing_file(path: Path) -> Iterator[Path]:
     try:
         yield staged
         _flush(staged)
+        if path.is_file():
+            shutil.copymode(path, staged)  # a private file stays private
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
@@ -47,7 +50,7 @@ def staging_folder(path: Path) -> Iterator[Path]:
 
 def remove_leftovers(path: Path) -> None:
     """Delete what a killed process had staged for `path`. No other process may be writing it."""
-    for staged in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}.partial"):
+    for staged in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.partial"):
         if staged.is_dir():
             shutil.rmtree(staged)
         else:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from uie.core.errors import UIEError
-from uie.core.schema import Node, Option
+from uie.core.nodes import Node, Option
 
 Language = Literal["ch", "en"]
 LANGUAGES: dict[str, Language] = {"ch": "ch", "zh": "ch", "en": "en"}
@@ -27,12 +27,14 @@ class Prompt:
 def build_prompt(node: Node, parent: str | None, language: Language) -> Prompt:
     """`主体的关系` or `relation of subject`, with any options last."""
     if parent is None:
-        text = node.wording
-    elif language == "ch":
+        return Prompt(node.wording, node.options)  # shared, since there may be thousands of options for every text
+    if language == "ch":
         text = f"{parent}的{node.wording}"
     elif node.options:
         text = f"{node.label} of {parent} {node.wording[node.options_at :]}"
     else:
         text = f"{node.wording} of {parent}"
+    if not node.options:
+        return Prompt(text)
     shift = len(text) - len(node.wording)
     return Prompt(text, tuple(Option(name, start + shift, end + shift) for name, start, end in node.options))

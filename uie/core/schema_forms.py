@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from uie.core.errors import SchemaError, shorten
-from uie.core.rule_reading import Pairs, RuleReader, read_limited
+from uie.core.rule_reading import RuleReader
+from uie.core.written import Pairs, read_limited
 from uie.core.yaml_values import read_yaml
 
 MAX_JSON_FILE, MAX_YAML_FILE = 16 << 20, 2 << 20
@@ -21,7 +22,7 @@ _ANY_FILE = re.compile(r"[/\\]|[.。][A-Za-z]\w{0,4}\s*$|^~", re.ASCII)
 def named_file(argument: str | Path) -> Path | None:
     """The file that the argument names. What only looks like a file's name is refused, not taken for a label."""
     if isinstance(argument, Path):
-        return argument.expanduser()
+        return Path(os.path.expanduser(argument))  # noqa: PTH111 - pathlib raises on an unknown user
     if _is_json(argument) or not argument.strip():
         return None
     path = os.path.expanduser(argument)  # noqa: PTH111 - unlike pathlib, these do not raise on what is no path

@@ -6,8 +6,8 @@ from typing import Any
 import yaml
 
 from uie.core.errors import SchemaError, shorten
-from uie.core.rule_reading import Pairs
 from uie.core.rules import PATTERNS
+from uie.core.written import Pairs
 
 _TAG = "tag:yaml.org,2002:"
 _BARE_COMMA = re.compile(r"[^\[［\\]*[,，]")
@@ -24,6 +24,10 @@ def read_yaml(content: str | bytes) -> Any:
         raise SchemaError(f"Line {line} is not valid YAML: {error.problem}. {_QUOTE}") from None
     except yaml.YAMLError as error:
         raise SchemaError(f"It is not YAML in UTF-8: {str(error).splitlines()[0]}.") from None
+    except SchemaError:
+        raise
+    except (ValueError, OverflowError):  # PyYAML does not check what it gives to chr() and int()
+        raise SchemaError(f"It is not valid YAML: an escape or a directive is out of range. {_QUOTE}") from None
 
 
 def _value(node: yaml.Node, done: dict[int, Any], may_be_list: bool) -> Any:
