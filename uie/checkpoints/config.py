@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from uie.checkpoints.fields import LARGEST, blaming, typed, whole
 from uie.checkpoints.shapes import with_biases
 from uie.checkpoints.tagger_config import MODEL_TYPE, TaggerConfig
-from uie.core.errors import ModelError
+from uie.core.errors import ModelError, shorten
 from uie.core.files import read_json_object
+from uie.core.windows import MIN_SEQ_LEN
 
 CONFIG_FILES = ("config.json", "model_config.json")
+_MOST_LAYERS = 1000
 
 # Tensors under PaddleNLP's names, less the encoder's prefix: "embeddings.layer_norm.bias", "linear_start.weight".
 Weights = dict[str, np.ndarray]
@@ -94,10 +97,8 @@ def read_config(folder: Path) -> Config:
     if path is None:
         raise ModelError(f"{folder} is not a model folder: it has no config.json.")
     stored = read_json_object(path)
-    try:
+    with blaming(path, "Copy or download the model again."):
         return TaggerConfig.parse(stored) if stored.get("model_type") == MODEL_TYPE else _parse(stored, path)
-    except (TypeError, AttributeError, LookupError) as error:
-        raise ModelError(f"{path} is not a model's config ({error}). Copy or download the model again.") from None
 
 
 def _parse(stored: dict[str, Any], path: Path) -> EncoderConfig:
@@ -109,35 +110,38 @@ def _parse(stored: dict[str, Any], path: Path) -> EncoderConfig:
         raise ModelError(f"{path.parent} is a UIE-X model, which reads images of pages. Use a text model instead.")
     if family not in ("bert", "ernie", "uie", "ernie_m", "erniem", "uiem"):
         raise ModelError(
-            f"{path} describes a {family} model. Only BERT and ERNIE encoders with UIE's pointers are supported, "
-            "not generative models such as PP-UIE."
+            f"{path} describes a {shorten(family)} model. Only BERT and ERNIE encoders with UIE's pointers are "
+            "supported, not generative models such as PP-UIE."
         )
     if settings.get("position_embedding_type", "absolute") != "absolute":
         raise ModelError(f"{path} asks for relative position embeddings, which ERNIE does not have.")
     if settings.get("hidden_act", "gelu") not in ("gelu", "relu"):
-        raise ModelError(f"{path} has hidden_act {settings['hidden_act']!r}; only gelu and relu are supported.")
+        raise ModelError(f"{path} has hidden_act {shorten(settings['hidden_act'])}; only gelu and relu are supported.")
 
-    def number(key: str, default: int, least: int = 1) -> int:
-        value = default if settings.get(key) is None else settings[key]
-        if not isinstance(value, int) or not least <= value < 2**24:
-            raise TypeError(f"{key} is {value!r}")
-        return value
+    def number(key: str, default: int, least: int = 1, most: int = LARGEST) -> int:
+        return default if settings.get(key) is None else whole(settings, key, least, most)
 
     multilingual = kind == "UIEM" or family.endswith("m")
     hidden, heads = number("hidden_size", 768), number("num_attention_heads", 12)
     if hidden % heads:
-        raise TypeError(f"{heads} heads do not divide a hidden_size of {hidden}")
+        raise ValueError(f"{heads} heads do not divide a hidden_size of {hidden}")
+    vocab = number("vocab_size", 250002 if multilingual else 30522)
+    token_types = 0 if multilingual else number("type_vocab_size", 2, least=0)
+    if token_types == 1:
+        raise ModelError(f"{path} has a type_vocab_size of 1, and a prompt and its text need 2. Use another encoder.")
+    has_tasks = not multilingual and settings.get("use_task_id") is not None and typed(settings, "use_task_id", bool)
+    task_types = number("task_type_vocab_size", 3) if has_tasks else 0
     return EncoderConfig(
-        layers=number("num_hidden_layers", 12),
+        layers=number("num_hidden_layers", 12, most=_MOST_LAYERS),
         hidden=hidden,
         heads=heads,
         feed_forward=4 * hidden if multilingual else number("intermediate_size", 3072),
-        vocab=number("vocab_size", 250002 if multilingual else 30522),
-        positions=number("max_position_embeddings", 514 if multilingual else 512),
-        token_types=0 if multilingual else number("type_vocab_size", 2, least=0),
-        task_types=number("task_type_vocab_size", 3) if settings.get("use_task_id") and not multilingual else 0,
-        task_id=number("task_id", 0, least=0),
-        pad_id=number("pad_token_id", int(multilingual), least=0),
+        vocab=vocab,
+        positions=number("max_position_embeddings", 514 if multilingual else 512, MIN_SEQ_LEN + 2 * multilingual),
+        token_types=token_types,
+        task_types=task_types,
+        task_id=number("task_id", 0, least=0, most=task_types - 1 if has_tasks else LARGEST),
+        pad_id=number("pad_token_id", int(multilingual), least=0, most=vocab - 1),
         activation=settings.get("hidden_act", "gelu"),
         multilingual=multilingual,
     )

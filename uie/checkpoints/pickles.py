@@ -1,6 +1,8 @@
-"""Paddle's and PyTorch's pickled weights, read without either framework and without running what they name."""
+"""Paddle's and PyTorch's pickled weights, read without either framework and without running what they name.
 
-import codecs
+A pickle never gets hold of NumPy itself, which would follow a damaged or forged state out of its memory.
+"""
+
 import io
 import pickle
 import struct
@@ -14,16 +16,40 @@ import numpy as np
 from uie.checkpoints.config import Weights
 
 
-class _ArrayUnpickler(pickle.Unpickler):
+class _Dtype:
+    def __init__(self, code: str, *_: Any) -> None:
+        self.code = code
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.code = state[1] + self.code  # the byte order
+
+
+class _Array:
+    def __init__(self, *parts: Any) -> None:
+        """Protocol 5 gives all the parts here, and the earlier ones give them as the state."""
+        self.parts = parts
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        _, shape, kind, is_fortran, content = state
+        self.parts = content, kind, shape, "F" if is_fortran else "C"
+
+    def build(self) -> np.ndarray:
+        content, kind, shape, order = self.parts
+        return np.frombuffer(content, kind.code).reshape(shape, order=order)
+
+
+class _ArrayUnpickler(pickle._Unpickler):  # the one written in C would allocate as far as any memo index reaches
     allowed: ClassVar[dict[str, Any]] = {
         "collections.OrderedDict": OrderedDict,
-        "_codecs.encode": codecs.encode,
+        "_codecs.encode": lambda text, _: text.encode("latin-1"),  # bytes, in protocol 2
         "builtins.tuple": tuple,
-        "numpy.ndarray": np.ndarray,
-        "numpy.dtype": np.dtype,
-        "numpy.core.multiarray._reconstruct": np.zeros(1).__reduce__()[0],
-        "numpy.core.numeric._frombuffer": np.zeros(1).__reduce_ex__(5)[0],
+        "numpy.ndarray": _Array,
+        "numpy.dtype": _Dtype,
+        "numpy.core.multiarray._reconstruct": _Array,
+        "numpy.core.numeric._frombuffer": _Array,
     }
+    # A bytearray is read as bytes, or its stated length would be filled with zeros before anything is read.
+    dispatch = pickle._Unpickler.dispatch | {pickle.BYTEARRAY8[0]: pickle._Unpickler.dispatch[pickle.BINBYTES8[0]]}
 
     def find_class(self, module: str, name: str) -> Any:
         key = f"{module.replace('numpy._core', 'numpy.core')}.{name}"
@@ -37,7 +63,7 @@ def read_paddle(path: Path) -> Weights:
         stored = _ArrayUnpickler(file).load()
     # A tensor saved inside another object is a pair of its name and its array.
     arrays = {name: value[-1] if isinstance(value, tuple) else value for name, value in stored.items()}
-    return {name: array for name, array in arrays.items() if isinstance(array, np.ndarray)}
+    return {name: array.build() for name, array in arrays.items() if isinstance(array, _Array)}
 
 
 def _describe_tensor(storage: Any, offset: int, shape: Any, strides: Any, *_: Any) -> tuple[Any, ...]:
@@ -56,8 +82,9 @@ class _TorchUnpickler(_ArrayUnpickler):
         "torch.LongStorage": "<i8",
     }
 
-    def persistent_load(self, reference: Any) -> tuple[str, np.dtype]:
-        return reference[2], np.dtype(reference[1])
+    def persistent_load(self, reference: Any) -> tuple[str, str]:
+        """A storage's key, and its kind of number."""
+        return reference[2], reference[1]
 
 
 def read_torch(path: Path) -> Weights:
@@ -71,15 +98,21 @@ def read_torch(path: Path) -> Weights:
     else:
         with path.open("rb") as file:
             tensors, storages = _read_torch_stream(file)
-    # This constructor refuses a shape or strides that would leave the buffer.
-    return {
-        name: np.ndarray(shape, kind, storages[key], offset * kind.itemsize, [step * kind.itemsize for step in strides])
-        for name, ((key, kind), offset, shape, strides) in tensors.items()
-    }
+    return {name: _view(storages[key], kind, *place) for name, ((key, kind), *place) in tensors.items()}
+
+
+def _view(storage: bytes, kind: str, offset: int, shape: Any, strides: Any) -> np.ndarray:
+    numbers, size = np.frombuffer(storage, kind), np.dtype(kind).itemsize
+    # This constructor refuses a shape or strides that would leave the buffer, unless that is empty.
+    view: np.ndarray = np.ndarray(shape, kind, numbers, offset * size, [step * size for step in strides])
+    if view.size > numbers.size:
+        raise pickle.UnpicklingError("a tensor is larger than its storage")
+    return view
 
 
 def _read_torch_stream(file: IO[bytes]) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The layout before PyTorch 1.6: five pickles, then each storage after its length."""
     *_, tensors, keys = (_TorchUnpickler(file).load() for _ in range(5))
     kinds = dict(storage for storage, *_ in tensors.values())
-    return tensors, {key: file.read(struct.unpack("<q", file.read(8))[0] * kinds[key].itemsize) for key in keys}
+    sizes = {key: np.dtype(kinds[key]).itemsize for key in keys}
+    return tensors, {key: file.read(struct.unpack("<q", file.read(8))[0] * size) for key, size in sizes.items()}

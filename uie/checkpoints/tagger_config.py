@@ -1,8 +1,9 @@
 """The shape of the tagger's encoder: a character CNN under a word CNN and a BiLSTM."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, ClassVar
 
+from uie.checkpoints.fields import one_of, whole
 from uie.checkpoints.shapes import Shapes, lstm_shapes, with_biases
 from uie.core.names import TAGGER_HEADS
 from uie.core.stretches import CASES, CHARACTERS, count_pair_rows
@@ -32,10 +33,8 @@ class TaggerConfig:
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> "TaggerConfig":
-        sizes = {name: value for name, value in stored.items() if name not in ("model_type", "head")}
-        if stored["head"] not in TAGGER_HEADS or not all(type(it) is int and 0 < it < 2**24 for it in sizes.values()):
-            raise TypeError("a size or the head is not valid")
-        return cls(head=stored["head"], **sizes)
+        sizes = {field.name: whole(stored, field.name) for field in fields(cls) if field.name != "head"}
+        return cls(head=one_of(stored, "head", TAGGER_HEADS), **sizes)
 
     def to_json(self) -> dict[str, Any]:
         return {"model_type": MODEL_TYPE, **asdict(self)}

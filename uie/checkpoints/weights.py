@@ -11,7 +11,7 @@ import safetensors.numpy
 from uie.checkpoints.config import Config, EncoderConfig, Weights
 from uie.checkpoints.pickles import read_paddle, read_torch
 from uie.checkpoints.shapes import with_biases
-from uie.core.errors import ModelError
+from uie.core.errors import ModelError, shorten
 
 PADDLE_WEIGHTS = "model_state.pdparams"
 READERS = {
@@ -43,9 +43,11 @@ def read_weights(path: Path) -> Weights:
     """The file's tensors under our names, in float32, with linear weights input by output."""
     try:
         stored = READERS.get(path.name, read_paddle)(path)  # type: ignore[operator]
+        weights = {_rename(name): tensor for name, tensor in stored.items()}
     except Exception as error:  # a damaged pickle can raise anything
-        raise ModelError(f"Cannot read the weights in {path}: {error}. Copy or download the model again.") from None
-    weights = {_rename(name): tensor for name, tensor in stored.items()}
+        raise ModelError(
+            f"Cannot read the weights in {path}: {shorten(error, 200)}. Copy or download the model again."
+        ) from None
     from_torch = any(".layer." in name for name in stored) or _is_output_by_input(weights)
     return {
         name: (tensor.T if from_torch and not name.startswith("embeddings.") else tensor).astype(np.float32, copy=False)

@@ -5,13 +5,14 @@ from pathlib import Path
 from types import ModuleType
 
 import numpy as np
+import xxhash
 
 from uie.checkpoints.checkpoint import Checkpoint, Model
+from uie.checkpoints.shapes import Shapes
 from uie.checkpoints.weights import require
 from uie.core.errors import ModelError
 from uie.core.packing import Arrays, Packing
 from uie.engine import joint, prompt, tagger
-from uie.engine.graph import GraphOps, TensorFile
 from uie.engine.manifest import TENSORS, Manifest
 from uie.engine.ops import NumpyOps
 from uie.engine.session import Engine, Hardware
@@ -23,10 +24,19 @@ TOLERANCE = {"fp32": 1e-3, "fp16": 0.03, "int8": 0.3}
 Network = Callable[[str, Packing, Arrays], Arrays]
 
 
+def head_shapes(model: Model | Checkpoint) -> Shapes:
+    return NETWORKS[model.settings.architecture].head_shapes(model.config, model.settings)
+
+
+def shape_digest(model: Model | Checkpoint) -> str:
+    """Of the tensors that the config and the schema imply. An export has no weights to hold those files against."""
+    return xxhash.xxh3_64_hexdigest(repr(sorted((model.config.tensor_shapes() | head_shapes(model)).items())).encode())
+
+
 def load_complete(checkpoint: Checkpoint) -> Model:
     """The model, which must have its heads as well as its encoder."""
     model = checkpoint.load()
-    heads = NETWORKS[model.settings.architecture].head_shapes(model.config, model.settings)
+    heads = head_shapes(model)
     if heads.keys().isdisjoint(model.weights):
         raise ModelError(
             f"{checkpoint.folder} is a bare encoder, with no heads to extract with. "
@@ -38,6 +48,9 @@ def load_complete(checkpoint: Checkpoint) -> Model:
 
 def build_engine(folder: Path, model: Model, manifest: Manifest, network: Network | None = None) -> None:
     """Write the engine into an empty folder. It must agree with the weights in NumPy, and with `network` if given."""
+    from uie.engine.graph import GraphOps  # onnx is slow to import, and prediction needs it only here
+    from uie.engine.tensor_file import TensorFile
+
     graphs = NETWORKS[model.settings.architecture].graphs(model.config, model.settings)
     folder.mkdir(exist_ok=True)
     with (folder / TENSORS).open("wb") as file:

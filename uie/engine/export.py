@@ -9,7 +9,7 @@ from uie.checkpoints.checkpoint import DESCRIPTION, Checkpoint, write_descriptio
 from uie.checkpoints.locate import locate
 from uie.core.errors import UIEError
 from uie.core.files import promote, staging_folder
-from uie.engine.build import build_engine, load_complete
+from uie.engine.build import build_engine, load_complete, shape_digest
 from uie.engine.manifest import ENGINE, Manifest
 
 
@@ -19,15 +19,14 @@ def export(
     """Write the engine with the tokenizer and settings. It replaces an earlier export, and nothing else."""
     checkpoint = Checkpoint.open(locate(model_path, source))
     model = load_complete(checkpoint)
-    if (
-        model.settings.language is None and official.language_of(model_path) == "en"
-    ):  # the folder will not have its name
+    # The export will not have the name that tells its language.
+    if model.settings.language is None and official.language_of(model_path) == "en":
         model = replace(model, settings=replace(model.settings, language="en"))
     output = output.resolve()
     require_replaceable(output)
     with staging_folder(output) as staged:
         write_description(staged, model)
-        build_engine(staged / ENGINE, model, Manifest(precision, checkpoint.fingerprint()))
+        build_engine(staged / ENGINE, model, Manifest(precision, checkpoint.fingerprint(), shape_digest(model)))
         promote(staged, output)
 
 

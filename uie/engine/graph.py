@@ -1,42 +1,18 @@
 """The operations as an ONNX graph, made of ONNX Runtime's fused kernels."""
 
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
-import xxhash
 from onnx import TensorProto, helper, numpy_helper
 
 from uie.checkpoints.config import Config, Weights
 from uie.checkpoints.tagger_config import KERNEL
 from uie.core.stretches import SPELLING
 from uie.engine.ops import Ops, Value
+from uie.engine.tensor_file import TensorFile
 
 _FUSED = "com.microsoft"
-# Without VNNI, x86 adds pairs of 8-bit products in 16 bits. Seven-bit weights keep that from overflowing.
-_INT8_LIMIT = 63
-
-
-class TensorFile:
-    """The weights of all an engine's graphs, each stored once. ONNX Runtime maps the file instead of parsing it."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._offsets: dict[bytes, int] = {}
-
-    def store(self, name: str, array: np.ndarray) -> TensorProto:
-        array = np.ascontiguousarray(array)
-        key = xxhash.xxh3_128_digest(array.data)
-        if key not in self._offsets:
-            self._file.write(bytes(-self._file.tell() % 64))
-            self._offsets[key] = self._file.tell()
-            self._file.write(array.data)
-        kind = helper.np_dtype_to_tensor_dtype(array.dtype)
-        tensor = TensorProto(name=name, data_type=kind, dims=array.shape, data_location=TensorProto.EXTERNAL)
-        place = {"location": Path(self._file.name).name, "offset": self._offsets[key], "length": array.nbytes}
-        for entry, value in place.items():
-            tensor.external_data.add(key=entry, value=str(value))
-        return tensor
+_ZERO = 128  # as an unsigned byte, which the fast kernels take
 
 
 class GraphOps(Ops):
@@ -48,6 +24,7 @@ class GraphOps(Ops):
         self._float = np.dtype(np.float16 if precision == "fp16" else np.float32)
         self._tensors = tensors
         self._graph = helper.make_graph([], "uie", [], [])
+        self._rounded: dict[str, tuple[str, str]] = {}  # queries, keys and values share their input
 
     def serialize(self) -> bytes:
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
@@ -104,10 +81,7 @@ class GraphOps(Ops):
     def linear(self, states: Value, layer: str, activation: str | None = None) -> Value:
         bias = self._parameter(f"{layer}.bias")
         if self._precision == "int8" and layer.startswith("encoder."):
-            weight = self.weights[f"{layer}.weight"]
-            scales = np.maximum(np.abs(weight).max(axis=0), 1e-12) / np.float32(_INT8_LIMIT)
-            rounded = self._weight(np.rint(weight / scales).astype(np.int8))
-            result = self._node("DynamicQuantizeMatMul", states, rounded, self._weight(scales), "", bias, domain=_FUSED)
+            result = self.add(self._int8_product(states, self.weights[f"{layer}.weight"]), bias)
         else:
             result = self._node("Gemm", states, self._parameter(f"{layer}.weight"), bias)
         if activation == "gelu":
@@ -123,6 +97,26 @@ class GraphOps(Ops):
         padded, heads = map(self._pad, (queries, keys, values)), self.ernie.heads
         mixed = self._node("MultiHeadAttention", *padded, "", self._lengths(), domain=_FUSED, num_heads=heads)
         return self._unpad(mixed, self.config.hidden)
+
+    def _int8_product(self, states: str, weight: np.ndarray) -> str:
+        # Without VNNI, x86 adds the products of two neighbouring inputs in 16 bits, so their weights share the range.
+        neighbours = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+        scales = np.maximum(np.abs(np.vstack([weight, neighbours])).max(axis=0), 1e-12) / np.float32(127)
+        if states not in self._rounded:
+            self._rounded[states] = self._round_each_token(states)
+        tokens, token_scales = self._rounded[states]
+        factors = tokens, self._weight(np.rint(weight / scales).astype(np.int8))
+        scaling = self._constant(1, np.float32), self._weight(scales), self._constant(_ZERO, np.uint8)
+        return self._node("Mul", self._node("MatMulIntegerToFloat", *factors, *scaling, domain=_FUSED), token_scales)
+
+    def _round_each_token(self, states: str) -> tuple[str, str]:
+        """The bytes, and their scales as [tokens, 1]. A few tokens hold huge values, which must not blur the others."""
+        largest = self._node("ReduceMax", self._node("Abs", states), axes=[1], keepdims=0)
+        largest = self._node("Max", largest, self._constant(1e-12, np.float32))
+        scales = self._node("Div", largest, self._constant(127, np.float32))
+        zeros = self._node("Expand", self._constant(_ZERO, np.uint8), self._node("Shape", scales))
+        tokens = self._node("QuantizeLinear", states, scales, zeros, axis=0)
+        return tokens, self._node("Unsqueeze", scales, self._constant([1]))
 
     def _lengths(self) -> str:
         return self._input("lengths", TensorProto.INT32, "rows")
@@ -156,8 +150,8 @@ class GraphOps(Ops):
         self._graph.initializer.append(self._tensors.store(name, array))
         return name
 
-    def _constant(self, numbers: list[int]) -> str:
+    def _constant(self, numbers: float | list[int], kind: type = np.int64) -> str:
         """Inside the graph, where shape inference can read it."""
         name = f"tensor_{len(self._graph.initializer)}"
-        self._graph.initializer.append(numpy_helper.from_array(np.array(numbers, dtype=np.int64), name))
+        self._graph.initializer.append(numpy_helper.from_array(np.array(numbers, kind), name))
         return name

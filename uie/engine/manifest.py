@@ -1,10 +1,11 @@
 """`engine.json`: what an engine was built from. It is written last, so it also marks the engine as whole."""
 
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from uie.core.errors import ModelError
+from uie.checkpoints.fields import blaming, one_of, require_format, strings, typed
 from uie.core.files import read_json_object, write_json
+from uie.core.names import PRECISIONS
 
 ENGINE = "engine"  # the folder inside a checkpoint
 MANIFEST = "engine.json"
@@ -12,22 +13,38 @@ TENSORS = "tensors.bin"
 FORMAT = 1
 
 
-class Manifest(NamedTuple):
+@dataclass(frozen=True)
+class Manifest:
     precision: str
     fingerprint: str
+    shapes: str | None = field(default=None, compare=False)  # an export's `shape_digest`
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest | None":
-        path = folder / MANIFEST
-        if not path.is_file():
+        """None where there is no engine, or only part of one."""
+        if not (folder / MANIFEST).is_file():
             return None
-        stored = read_json_object(path)
-        if stored.get("format") != FORMAT:
-            raise ModelError(f"{path} has the format {stored.get('format')!r}, which this release does not read.")
-        if not all((folder / name).is_file() for name in stored.get("files", ())):
-            return None
-        return cls(str(stored.get("precision")), str(stored.get("fingerprint")))
+        manifest, files = _read(folder / MANIFEST)
+        return manifest if files <= {path.name for path in folder.iterdir()} else None
 
     def write(self, folder: Path) -> None:
         files = sorted(path.name for path in folder.iterdir() if path.name != MANIFEST)
-        write_json(folder / MANIFEST, {"format": FORMAT, **self._asdict(), "files": files})
+        stated = {name: value for name, value in asdict(self).items() if value is not None}
+        write_json(folder / MANIFEST, {"format": FORMAT, **stated, "files": files})
+
+
+def engine_files(folder: Path) -> list[Path]:
+    """Those that are the engine's own, less the manifest."""
+    if not (folder / MANIFEST).is_file():
+        return []
+    _, files = _read(folder / MANIFEST)
+    return [path for path in folder.iterdir() if path.name in files]
+
+
+def _read(path: Path) -> tuple[Manifest, set[str]]:
+    stored = read_json_object(path)
+    with blaming(path, "Delete the engine's folder, or export the model again."):
+        require_format(stored, FORMAT, path)
+        precision, fingerprint = one_of(stored, "precision", PRECISIONS), typed(stored, "fingerprint", str)
+        shapes = typed(stored, "shapes", str) if "shapes" in stored else None
+        return Manifest(precision, fingerprint, shapes), set(strings(stored["files"], "files"))

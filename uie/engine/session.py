@@ -55,7 +55,7 @@ class Engine:
         options.enable_mem_pattern = False  # it would keep a plan for every batch shape that it has seen
         # Idle workers of one graph must not spin on the cores that the next graph needs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        providers = hardware.providers()
+        self._folder, providers = folder, hardware.providers()
         try:
             self._sessions = {
                 path.stem: onnxruntime.InferenceSession(path, options, providers) for path in folder.glob("*.onnx")
@@ -72,11 +72,17 @@ class Engine:
 
     def run(self, graph: str, packing: Packing | None, inputs: Arrays) -> Arrays:
         """The graph's outputs, each with one row per token. Inputs that it does not take are left out."""
-        taken, given = self._names[graph]
-        feeds = {
-            name: inputs[name] if name in inputs or not packing else _layout_input(packing, name) for name in taken
-        }
-        values = self._sessions[graph].run(given, feeds)
+        try:
+            taken, given = self._names[graph]
+            feeds = {
+                name: inputs[name] if name in inputs or not packing else _layout_input(packing, name) for name in taken
+            }
+            values = self._sessions[graph].run(given, feeds)
+        except Exception as error:
+            raise ModelError(
+                f"The engine in {self._folder} failed: {error!r}. If memory ran out, lower the batch size or "
+                "max_seq_len. Otherwise the model's files do not fit each other: copy or export it again."
+            ) from error
         return dict(zip(given, values, strict=True))
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from uie.checkpoints.checkpoint import DESCRIPTION, Checkpoint
 from uie.checkpoints.settings import SETTINGS
 from uie.checkpoints.weights import PADDLE_WEIGHTS
-from uie.core.files import flush_folder, read_json_object, remove_leftovers, staging_folder
-from uie.engine.manifest import ENGINE, MANIFEST, Manifest
+from uie.core.files import flush_folder, remove_leftovers, staging_folder
+from uie.engine.manifest import ENGINE, MANIFEST, Manifest, engine_files
 
 CARD = "model_card.md"
 _SNAPSHOT = "snapshot"
@@ -49,7 +49,8 @@ class ModelFolder:
         file, one is built from its weights.
         """
         flush_folder(staged)
-        self._empty_engine()
+        for file in engine_files(self.path / ENGINE):
+            file.unlink()
         (self.path / CARD).unlink(missing_ok=True)
         described = [name for name in DESCRIPTION if (staged / name).exists()]
         if filecmp.cmpfiles(staged, self.path, described, shallow=False)[0] != described:
@@ -60,10 +61,3 @@ class ModelFolder:
         # The manifest goes first, so that it lists every file of ours at all times.
         for file in sorted((staged / ENGINE).iterdir(), key=lambda file: file.name != MANIFEST):
             file.replace(self.path / ENGINE / file.name)
-
-    def _empty_engine(self) -> None:
-        engine = self.path / ENGINE
-        if (engine / MANIFEST).exists():
-            listed = read_json_object(engine / MANIFEST).get("files", ())
-            for file in [file for file in engine.iterdir() if file.name in listed]:
-                file.unlink()
