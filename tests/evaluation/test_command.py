@@ -125,6 +125,17 @@ def test_the_schema_and_thresholds_are_the_models_unless_given(scores, planted, 
     assert counted(scores(data, "--schema", '["company"]', model=model)["entity"]) == (2, 4, 2)
 
 
+def test_a_label_that_nobody_marked_is_not_scored_unless_it_is_asked_for(scores, planted, data, converted, tmp_path):
+    model, schema = shutil.copytree(planted, tmp_path / "model"), Schema.parse(["person", "company", "city"])
+    with_city, without_city = (4, 12, 6), (4, 8, 6)
+    Settings(schema=schema, model_labelled=frozenset({("company",), ("city",)})).write(model)
+    assert counted(scores(data, model=model)["entity"]) == without_city
+    assert counted(scores(data, "--schema", "person,company,city", model=model)["entity"]) == with_city
+    Settings(schema=schema).write(model)
+    assert counted(scores(data, model=model)["entity"]) == with_city  # these texts may just have no city
+    assert counted(scores(converted / "train.jsonl", model=model)["entity"]) == without_city  # by its schema.json
+
+
 def test_prompts_are_in_the_language_of_the_data_when_the_model_names_none(scores, noisy, near_gold, tmp_path):
     path = write_documents(tmp_path / "english.jsonl", near_gold[:8])
     default, english, chinese = (
@@ -166,7 +177,7 @@ def test_a_joint_model_is_scored_on_the_documents_beside_a_sample_file(scores, c
         ('--schema ["animal"]', "entity person (4)"),
         ("--schema missing.json", "Cannot read the schema"),
         ("--position_prob 2", "from 0 to 1"),
-        ("--precision fp8", "must be one of"),
+        ("--device tpu", "must be 'cpu'"),
         ("--json converted/train.txt", "would overwrite"),
         ("--json converted/train.jsonl", "would overwrite"),
         ("--report converted/../converted/schema.json", "would overwrite"),

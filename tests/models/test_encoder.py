@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from uie.checkpoints.config import EncoderConfig
-from uie.core.errors import ModelError
 from uie.core.packing import Packing
 from uie.models.encoder import Encoder
 from uie.models.runtime import paddle, paddlenlp, seed_everything
@@ -85,8 +84,3 @@ def test_weights_go_in_and_come_out_as_copies():
             parameter.scale_(0.0)
     np.testing.assert_equal(given, random_weights(ERNIE))
     np.testing.assert_equal(returned, given)
-
-
-def test_a_tensor_of_the_wrong_shape_is_named():
-    with pytest.raises(ModelError, match="word_embeddings"):
-        Encoder(replace(ERNIE, vocab=31), random_weights(ERNIE))

@@ -11,6 +11,7 @@ from tests.training.runs import arguments, write_lines
 from tests.training.test_tagger import write_documents
 from uie import UIE
 from uie.bulk.records import GoodRecord
+from uie.checkpoints.settings import Settings
 from uie.cli.main import run_command
 from uie.core.document import Document, Span
 from uie.core.names import TAGGER_HEADS
@@ -80,6 +81,7 @@ def test_a_label_that_the_gold_lacks_is_learnt_from_the_teacher_and_not_scored(f
     assert [cells[0] for cells in table(capsys)[1].values()] == ["100.0", "100.0"]
     (found,) = UIE(task_path=tmp_path / "run/model_best")("met <the good bad cy> x")[0]["letter"]
     assert (found["text"], found["probability"]) == ("x", pytest.approx(1, abs=0.2))
+    assert Settings.read(tmp_path / "run/model_best").model_labelled == {("letter",)}
 
 
 def test_a_rare_label_is_in_both_the_held_out_texts_and_the_rest(flags, tmp_path, capsys):
@@ -180,7 +182,7 @@ def test_a_student_learns_the_teachers_probabilities_and_not_only_its_answers(he
     schema = Schema.parse("person")
     dev = Labelled([Document("q ann x", documents[0].entities)])
     data = TrainingData(Labelled(documents), dev, "en", schema, schema, Teaching("teacher", len(documents), True))
-    options = TrainingOptions(tmp_path, tmp_path, tmp_path, arch="tagger", tagger_head=head, num_epochs=50)
+    options = TrainingOptions(save_dir=tmp_path, arch="tagger", tagger_head=head, num_epochs=50)
     student = UIE(task_path=finetune(options, lambda _: data), position_prob=0.05)
     found = [result["person"][0]["probability"] for result in student([f"a {name} x" for name in shares])]
     assert np.array(found) == pytest.approx(list(shares.values()), abs=0.15)

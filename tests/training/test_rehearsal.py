@@ -1,5 +1,7 @@
 """`--keep_schema`."""
 
+import json
+
 import pytest
 
 from doccano_tools.labelled import load_labelled
@@ -7,6 +9,7 @@ from tests import tiny
 from tests.training.runs import finetune, records, write_data, write_lines
 from uie import UIE
 from uie.checkpoints.checkpoint import Checkpoint
+from uie.cli.main import run_command
 from uie.core.errors import SchemaError
 from uie.core.schema import Schema
 from uie.evaluation.evaluate import evaluate
@@ -37,6 +40,9 @@ def test_labels_are_forgotten_unless_they_are_kept(trained, tmp_path):
 
     assert min(old_score(UIE(task_path=start)), old_score(mindful)) > 0.9
     assert [it["text"] for it in mindful(TEXT)[0]["first"]] == ["c"]
+    scoring = [f"--model_path={tmp_path}/with/model_best", f"--test_path={flags['dev_path']}", f"--json={tmp_path}/s"]
+    assert run_command("evaluate", scoring) == 0
+    assert list(json.loads((tmp_path / "s").read_bytes())["entity"]["labels"]) == ["first"]
     if trained["arch"] == "joint":
         with pytest.raises(SchemaError, match="not trained on"):
             old_score(forgetful)

@@ -11,14 +11,13 @@ from pathlib import Path
 import pytest
 
 from tests.tiny import ROOT
-from tests.training.runs import command, files, finetune, records, small_environment, weights, write_lines
+from tests.training.runs import command, dev_scores, files, finetune, records, small_environment, weights, write_lines
 from uie import UIE
 from uie.core.errors import UIEError
 from uie.training.model_folder import ModelFolder
-from uie.training.options import TrainingOptions
 from uie.training.progress import read_state
-from uie.training.run_folder import RunFolder
 
+FIXTURES = ROOT / "tests" / "fixtures"
 RESULTS = ("metrics.jsonl", "model_best/model_state.pdparams", "model_best/model_card.md", "model_best/uie.json")
 
 
@@ -116,12 +115,35 @@ def test_resuming_a_finished_run_says_so_and_changes_nothing(quick, unbroken, tm
     assert files(folder) == files(unbroken)
 
 
-def test_a_stored_run_of_the_first_format_is_still_understood():
-    folder = RunFolder.of(TrainingOptions(Path(), Path(), save_dir=ROOT / "tests/fixtures/run_v1"))
-    assert (folder.record().identity["--num_epochs"], folder.record().finished) == (3, False)
-    progress, tensors = read_state(folder.state)
-    assert (progress.step, progress.best.step, progress.scores) == (4, 4, {0: 0, 4: 0})
-    assert tensors["steps"].max() == 4
+@pytest.fixture
+def stored_run(tmp_path):
+    """The flags that began a run in an earlier release. It was saved at step 4 of 12."""
+    folder, start = shutil.copytree(FIXTURES / "run_v1", tmp_path / "run"), FIXTURES / "run_v1_start"
+    data = {f"{part}_path": start / f"{part}.jsonl" for part in ("train", "dev")}
+    return data | {"model": start, "save_dir": folder, "num_epochs": 3, "batch_size": 12, "valid_steps": 4}
+
+
+def test_a_stored_run_of_the_first_format_resumes(stored_run, capsys):
+    assert finetune(stored_run, resume=True) == 0
+    assert "Resuming after step 4 of 12" in capsys.readouterr().err
+    assert list(dev_scores(stored_run["save_dir"])) == [0, 4, 8, 12]
+    assert len(UIE(task_path=stored_run["save_dir"] / "model_best")("ann")) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("resume.state", b"(32, 4)", b"(32, 4("),
+        ("resume.state", b"(32, 4)", b"(4, 32)"),
+        ("resume.state", b'"0.mean"', b'"0.meat"'),
+        ("run.json", b"false", b"false,"),
+    ],
+)
+def test_a_damaged_run_is_refused(stored_run, refusal, name, old, new):
+    path = stored_run["save_dir"] / name
+    path.write_bytes(path.read_bytes().replace(old, new))
+    error = refusal(stored_run, resume=True)
+    assert name in error and "is damaged" in error
 
 
 @pytest.mark.parametrize("same_run", [True, False])

@@ -110,6 +110,7 @@ def test_a_folder_without_its_settings_is_refused(folder, tmp_path):
 
 
 def test_a_resumed_run_equals_an_unbroken_one(brief, break_at, tmp_path):
+    brief |= {"seed": 2**40}  # more than gensim takes
     assert finetune(brief, save_dir=tmp_path / "whole") == 0
     break_at(5, KeyboardInterrupt())
     assert finetune(brief) == 130

@@ -10,6 +10,10 @@ BAIDU = "https://bj.bcebos.com/paddlenlp/taskflow/information_extraction"
 ALIASES = {"uie-tiny": "uie-medium"}
 
 
+def is_official(name: str) -> bool:
+    return ALIASES.get(name, name) in MODELS
+
+
 def language_of(model: object) -> Language:
     """The language of a model's prompts, where neither the user nor the model says."""
     return "en" if model in ("uie-base-en", "PaddlePaddle/uie-base-en") else "ch"

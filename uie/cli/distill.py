@@ -33,10 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from uie.training.distill import Distillation
 
-    paths = {name: getattr(arguments, name) or arguments.unlabelled[0] for name in ("train_path", "dev_path")}
-    options = training_options(argparse.Namespace(**vars(arguments) | paths))
+    options = training_options(arguments)
     keywords = {name: getattr(arguments, name) for name in ("schema_lang", "position_prob", "precision", "source")}
     keywords |= {"model": arguments.teacher, "schema": options.schema, "device": options.prediction_device}
-    given = ("unlabelled", "train_path", "dev_path", "text_column", "lines", "max_texts")
+    given = ("unlabelled", "text_column", "lines", "max_texts")
     folder, table = Distillation(keywords, options=options, **{name: getattr(arguments, name) for name in given}).run()
     print(f"{table}\nThe student is in {folder}")

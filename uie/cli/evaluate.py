@@ -5,7 +5,7 @@ from pathlib import Path
 
 from uie.cli.paddlenlp_flags import add_paddlenlp_flags
 from uie.cli.reading import add_reading_arguments, read_options
-from uie.core.names import DECODINGS
+from uie.core.names import DECODINGS, PRECISIONS
 from uie.core.prompts import LANGUAGES
 
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--schema_lang", choices=LANGUAGES, help="the language of prompts (default: the model's, or else the data's)")
     add("--position_prob", type=float, help="one threshold for every label (default: the model's own, or 0.5)")
     add("--decoding", choices=DECODINGS, help="default: whichever did better on the model's dev set")
-    add("--precision", help="fp32, int8 or fp16 (default: fp32, or an export's own)")
+    add("--precision", choices=PRECISIONS, help="default: fp32, or an export's own")
     add("--device", help="cpu, gpu or gpu:N (default: a GPU when there is one)")
     add("--batch_size", type=int, help="the most rows in a batch")
     add("--max_seq_len", type=int, help="the tokens in a window (default: as the model was trained)")

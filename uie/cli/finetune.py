@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
     # As in PaddleNLP, --do_eval or --do_export without --do_train acts on the starting model.
     trains = not (arguments.do_eval or arguments.do_export) if arguments.do_train is None else arguments.do_train
     export_folder = _export_folder(arguments, options, trains)
-    model: str | Path = options.model
+    model: str | Path = options.model_name
     if trains:
         from uie.training.finetune import finetune
 
@@ -62,7 +62,7 @@ def _export_folder(arguments: argparse.Namespace, options: TrainingOptions, trai
 
     folder = Path(arguments.export_model_dir or (options.output_dir or options.save_dir) / "export")
     run_folder = RunFolder.of(options)
-    model = (run_folder.model.path if trains else Path(options.model)).resolve()
+    model = (run_folder.model.path if trains else Path(options.model_name)).resolve()
     if folder.resolve() == model:
         return None
     if trains and any(path.is_relative_to(folder.resolve()) for path in (model, run_folder.path.resolve())):
@@ -74,7 +74,7 @@ def _export_folder(arguments: argparse.Namespace, options: TrainingOptions, trai
 def _evaluate(arguments: argparse.Namespace, options: TrainingOptions) -> None:
     parser = argparse.ArgumentParser()
     evaluate.add_arguments(parser)
-    scoring = parser.parse_args([f"--model_path={options.model}", f"--test_path={options.dev_path}"])
+    scoring = parser.parse_args([f"--model_path={options.model_name}", f"--test_path={options.dev_path}"])
     shared = {name: value for name, value in vars(arguments).items() if name in vars(scoring) and name != "empty"}
     vars(scoring).update(shared, batch_size=options.eval_batch_size, device=options.prediction_device)
     evaluate.run(scoring)

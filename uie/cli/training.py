@@ -6,7 +6,6 @@ from pathlib import Path
 
 from uie.cli.paddlenlp_flags import SWITCH
 from uie.cli.reading import read_options
-from uie.core.errors import UIEError
 from uie.core.names import DEFAULT_MODEL, SOURCES, TAGGER_HEADS
 from uie.core.prompts import LANGUAGES
 from uie.core.schema import Schema
@@ -16,17 +15,13 @@ from uie.training.options import TrainingOptions
 def add_training_arguments(parser: argparse.ArgumentParser, architectures: Sequence[str], save_dir: Path) -> None:
     """The first architecture is the default."""
     add = parser.add_argument_group("the model to train").add_argument
-    add("--model", help="an official name, a folder, or a BERT or ERNIE on Hugging Face (default: uie-base)")
+    add("--model", help=f"an official name, a folder, or a BERT or ERNIE on Hugging Face (default: {DEFAULT_MODEL})")
     add("--init_from_ckpt", type=Path, help="start from this .pdparams file or folder instead")
     add("--source", choices=SOURCES, help="where to download an official model from")
     add("--layers", type=int, help="keep only the first N layers")
     add("--arch", choices=architectures, default=architectures[0], help="default: %(default)s")
     add("--parent_layers", type=int, help="joint: the top layers that run again for each parent (default: 2)")
-    add(
-        "--tagger_head",
-        choices=TAGGER_HEADS,
-        help=f"tagger: pointers, or a CRF (default: {TAGGER_HEADS[0]})",
-    )
+    add("--tagger_head", choices=TAGGER_HEADS, help=f"tagger: pointers, or a CRF (default: {TAGGER_HEADS[0]})")
     add("--word_vectors", type=Path, help="tagger: a word2vec file (default: vectors trained on the training texts)")
     add("--max_seq_len", type=int, help="the tokens in a window (default: the starting model's, or 512)")
 
@@ -60,8 +55,6 @@ def add_training_arguments(parser: argparse.ArgumentParser, architectures: Seque
 
 def training_options(arguments: argparse.Namespace) -> TrainingOptions:
     """The defaults are those of `TrainingOptions`."""
-    if arguments.arch == "tagger" and arguments.model == DEFAULT_MODEL:  # which the options take for no model at all
-        raise UIEError(f"--arch tagger cannot start from {DEFAULT_MODEL}. Leave --model out, or give --arch joint.")
     fields = TrainingOptions.__dataclass_fields__
     given = {name: value for name, value in vars(arguments).items() if name in fields and value is not None}
     given |= {name: Schema.load(given[name]) for name in ("schema", "keep_schema") if name in given}

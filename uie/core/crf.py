@@ -10,13 +10,17 @@ import numpy as np
 
 from uie.core.packing import Packing
 
-BEGIN, INSIDE, END, SINGLE = range(4)
+BEGIN, INSIDE, END, SINGLE = KINDS = range(4)
 # Finite, so that no product of weights reaches zero.
 _LOWEST_LOGIT, _FORBIDDEN_LOGIT = -20, -25
 
 
 def count_tags(labels: int) -> int:
     return 1 + 4 * labels
+
+
+def tag_of(label: int, kind: int) -> int:
+    return 1 + len(KINDS) * label + kind
 
 
 def tags_of(kind: int) -> slice:

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from uie.core.labels import CHILD, Columns
@@ -17,9 +18,13 @@ class Tagged(NamedTuple):
     probability: float
 
 
+def crf_labels(head: str, columns: Columns) -> list[tuple[str, int | None]]:
+    """The labels of a head's CRF, each with its role. Those of the child head are numbered `2 * column + role`."""
+    return list(product(columns.spans, (SUBJECT, OBJECT) if head == CHILD else (None,)))
+
+
 def count_labels(head: str, columns: Columns) -> int:
-    """The labels of a head's CRF. Those of the child head are numbered `2 * column + role`."""
-    return len(columns.spans) * (2 if head == CHILD else 1)
+    return len(crf_labels(head, columns))
 
 
 def pair_nearest(subjects: Sequence[Tagged], objects: Sequence[Tagged], reach: int) -> set[tuple[Tagged, Tagged]]:

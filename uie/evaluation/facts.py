@@ -8,6 +8,7 @@ from uie.checkpoints.settings import LabelPath
 from uie.core.answers import answered_questions
 from uie.core.document import Choice, Document, Span
 from uie.core.schema import Node, Schema
+from uie.evaluation.label_paths import labels
 from uie.prediction.interface import Candidate
 from uie.prediction.walk import Extraction
 
@@ -32,7 +33,7 @@ class Slot(NamedTuple):
     @classmethod
     def of(cls, path: tuple[Node, ...], subject: Identity | None) -> "Slot":
         kind = "classification" if path[-1].options else "entity" if subject is None else "relation"
-        return cls(kind, tuple(node.label for node in path), subject)
+        return cls(kind, labels(path), subject)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from uie.core.schema import Schema
 from uie.evaluation.curves import FLOOR, THRESHOLDS, outcomes
 from uie.evaluation.evaluate import Evaluation, evaluate
 from uie.evaluation.facts import Match
+from uie.evaluation.label_paths import label_paths
 from uie.prediction.api import DEFAULT_THRESHOLD, UIE
 
 LEAST_GOLD = 30
@@ -33,7 +34,7 @@ def fit_thresholds(
         trial = model.with_thresholds(thresholds)
         return evaluate(trial, documents=documents, schema=schema, match=match, floor=FLOOR, progress=progress)
 
-    paths = [tuple(node.label for node in path) for path in schema.walk()]
+    paths = label_paths(schema)
     parents = {path[:-1] for path in paths}
     fitted: dict[LabelPath, float] = {}
     current = run(fitted)

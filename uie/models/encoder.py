@@ -3,7 +3,6 @@
 import numpy as np
 
 from uie.checkpoints.config import EncoderConfig, Weights
-from uie.core.errors import ModelError
 from uie.core.packing import Packing
 from uie.models.ops import dropout, layer_norm, linear, take_rows
 from uie.models.runtime import paddle, paddlenlp
@@ -92,8 +91,6 @@ def _load_ernie(config: EncoderConfig, weights: Weights) -> paddle.nn.Layer:
     for name, parameter in ernie.named_parameters():
         unused = name.startswith("pooler.")
         values = np.zeros(parameter.shape) if unused else weights[name]
-        if list(values.shape) != list(parameter.shape):
-            raise ModelError(f"The tensor {name} has shape {values.shape}; the config needs {tuple(parameter.shape)}.")
         parameter.get_tensor().set(np.ascontiguousarray(values, np.float32), paddle.framework._current_expected_place())
         parameter.stop_gradient = unused or name == "embeddings.word_embeddings.weight"
     for layer in ernie.sublayers():

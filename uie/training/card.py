@@ -57,11 +57,12 @@ class Card:
 
     def _data(self) -> dict[str, object]:
         options, data = self.options, self.data
-        training, dev = f"{options.train_path.name}, {data.texts:,} texts", options.dev_path.name
+        labelled, dev = (path and path.name for path in (options.train_path, options.dev_path))
+        training = f"{labelled}, {data.texts:,} texts"
         if teaching := data.teaching:
             training = f"{teaching.texts:,} texts model-labelled by {teaching.teacher}"
             if gold := data.texts - teaching.texts:
-                training += f", and {gold:,} of {options.train_path.name}"
+                training += f", and {gold:,} of {labelled}"
             dev = "held out from the model-labelled texts" if teaching.holds_out else dev
         return {
             "Training": training,
@@ -73,8 +74,8 @@ class Card:
 
     def _settings(self) -> dict[str, object]:
         options, plan, recipe, settings = self.options, self.plan, self.plan.recipe, self.model.settings
-        local = options.init_from_ckpt or Path(options.model).expanduser()
-        start = local.resolve().name if local.exists() else options.model
+        local = options.init_from_ckpt or Path(options.model_name).expanduser()
+        start = local.resolve().name if local.exists() else options.model_name
         vectors = options.word_vectors.name if options.word_vectors else "trained on the training texts"
         config = self.model.config
         head = config.head if isinstance(config, TaggerConfig) else None

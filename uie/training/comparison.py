@@ -8,10 +8,10 @@ from uie.checkpoints.locate import locate
 from uie.engine.store import find_engine
 from uie.evaluation.evaluate import evaluate
 from uie.evaluation.facts import KINDS
+from uie.evaluation.label_paths import label_paths, without_paths
 from uie.evaluation.speed import texts_per_second
 from uie.prediction.api import UIE
 from uie.training.data import TrainingData, texts_of
-from uie.training.inspection import labels, without_paths
 
 
 class Contender(NamedTuple):
@@ -40,7 +40,7 @@ def comparison_table(teacher: Contender, student: Contender, data: TrainingData)
 
 def _scores(model: UIE, data: TrainingData) -> dict[str, float]:
     assert model.schema and data.scored_schema
-    asked = set(map(labels, data.scored_schema.walk()))
-    scored = without_paths(model.schema, set(map(labels, model.schema.walk())) - asked)  # a teacher keeps its rules
+    asked = set(label_paths(data.scored_schema))
+    scored = without_paths(model.schema, set(label_paths(model.schema)) - asked)  # a teacher keeps its rules
     scores = evaluate(model, documents=data.dev.documents, schema=scored, match=data.match).scores
     return {kind: scores[kind].f1 for kind in KINDS if scores[kind].gold}

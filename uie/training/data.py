@@ -10,6 +10,7 @@ from doccano_tools.inference import infer_language, infer_schema
 from doccano_tools.labelled import Labelled, load_labelled
 from doccano_tools.options import ReadOptions
 from doccano_tools.sampling import build_samples
+from uie.checkpoints.settings import LabelPath
 from uie.core.document import Document
 from uie.core.errors import DataError
 from uie.core.prompts import Language, build_prompt
@@ -37,9 +38,11 @@ class TrainingData:
     schema: Schema | None  # what is learnt; None for plain sample files
     scored_schema: Schema | None  # the part of it that the dev set is scored on
     teaching: Teaching | None = None
+    model_labelled: frozenset[LabelPath] = frozenset()  # the part of it that only a model has labelled
 
     @classmethod
     def load(cls, options: TrainingOptions) -> "TrainingData":
+        assert options.train_path and options.dev_path
         train = load_part(options.train_path, options.reading)
         dev = load_part(options.dev_path, replace(options.reading, empty="keep"))
         language = options.language or train.language or infer_language(train.documents or [])

@@ -13,11 +13,11 @@ from uie.bulk.inputs import read_inputs
 from uie.core.document import Document
 from uie.core.errors import DataError, SchemaError, UIEError, shorten
 from uie.core.schema import Schema
+from uie.evaluation.label_paths import count_answers, label_paths, listed, unanswered, without_paths
 from uie.prediction.api import UIE
 from uie.training.comparison import Contender, comparison_table
 from uie.training.data import Teaching, TrainingData, load_part, texts_of
 from uie.training.finetune import finetune, require_paddle
-from uie.training.inspection import count_answers, labels, without_paths
 from uie.training.launch import Launch
 from uie.training.options import TrainingOptions
 from uie.training.run_folder import RunFolder
@@ -35,13 +35,9 @@ _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.1, 1000
 
 @dataclass
 class Distillation:
-    """The paths of labelled data in `options` are not read: `train_path` and `dev_path` here are, and may be None."""
-
     keywords: dict[str, Any]  # of the teacher's `UIE`
     unlabelled: list[Path]
     options: TrainingOptions
-    train_path: Path | None
-    dev_path: Path | None
     text_column: str
     lines: bool
     max_texts: int
@@ -71,8 +67,8 @@ class Distillation:
     @cached_property
     def _data(self) -> TrainingData:
         """All that can fail comes before the labelling, which may take hours."""
-        reading = self.options.reading
-        gold, dev = self._gold(self.train_path, reading), self._gold(self.dev_path, replace(reading, empty="keep"))
+        train_path, dev_path, reading = self.options.train_path, self.options.dev_path, self.options.reading
+        gold, dev = self._gold(train_path, reading), self._gold(dev_path, replace(reading, empty="keep"))
         records = read_inputs(self.unlabelled, self.text_column, reading.encoding, self.lines)
         texts = sample_texts(records, self.max_texts, [*texts_of(gold), *texts_of(dev)], reading.skip_invalid)
         if len(texts) < _FEWEST_TEXTS:
@@ -83,31 +79,31 @@ class Distillation:
         require_start(self.options)
         assert self._teacher.schema is not None
         schema = self._teacher.schema.without_rules()  # the student learns what rules find, too
-        for path, part in ((self.train_path, gold), (self.dev_path, dev)):
+        for path, part in ((train_path, gold), (dev_path, dev)):
             if path and not count_answers(part.documents or [], schema):
                 raise DataError(f"{path} has no answer to the schema {shorten(schema.to_json(), 200)}. Check --schema.")
         taught = labelled_by(self._teacher, self.keywords, texts, self.options)
         self._require_answers(taught, schema)
         train, scored = gold.documents or [], schema
-        marked = set(count_answers([*train, *(dev.documents or [])], schema))
-        if marked and (unmarked := [path for path in map(labels, schema.walk()) if path not in marked]):
+        unmarked = unanswered([*train, *(dev.documents or [])], schema)
+        if unmarked and (marked := set(label_paths(schema)).difference(unmarked)):
             # Nobody was asked to mark these, so their absence is no reason to unlearn them.
-            names = shorten([" > ".join(path) for path in unmarked], 200)
             log.warning(
-                "The labelled texts never answer %s. The teacher does that for them, and no F1 counts it.", names
+                "The labelled texts never answer %s. The teacher does that for them, and no F1 counts it.",
+                listed(unmarked),
             )
             train = add_answers(self._teacher, train, self._teacher.schema, marked)
-            scored = without_paths(schema, set(unmarked)) if self.dev_path else schema
-        if not self.dev_path:
+            scored = without_paths(schema, unmarked) if dev_path else schema
+        if not dev_path:
             held, taught = _held_out(taught)
             dev = Labelled(held)
             log.info(
                 "There is no --dev_path, so scores are agreement with the teacher on %d held-out texts.", len(held)
             )
         train = [*train, *taught]
-        teaching = Teaching(Path(self.keywords["model"]).name, len(taught), holds_out=not self.dev_path)
+        teaching = Teaching(Path(self.keywords["model"]).name, len(taught), holds_out=not dev_path)
         language = self.options.language or infer_language(train)
-        return TrainingData(Labelled(train), dev, language, schema, scored, teaching)
+        return TrainingData(Labelled(train), dev, language, schema, scored, teaching, frozenset(unmarked))
 
     @staticmethod
     def _gold(path: Path | None, reading: ReadOptions) -> Labelled:
@@ -126,7 +122,7 @@ class Distillation:
                 f"The teacher finds nothing in the {len(taught):,} texts, so there is nothing to learn. "
                 "Check --schema and the texts' language, or lower --position_prob."
             )
-        counts = (f"{' > '.join(path)} {found[path]:,}" for path in map(labels, schema.walk()))
+        counts = (f"{' > '.join(path)} {found[path]:,}" for path in label_paths(schema))
         log.info("The teacher's answers: %s.", ", ".join(counts))
 
 

@@ -1,19 +1,16 @@
 """What is checked before step one, so that a run never sits at a dev score of zero with no explanation."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from pathlib import Path
 
 from doccano_tools.checking import check_files
 from doccano_tools.labelled import Labelled
+from doccano_tools.options import ReadOptions
 from doccano_tools.words import likeness
-from uie.checkpoints.settings import LabelPath
 from uie.checkpoints.vocabulary import Vocabulary
-from uie.core.answers import answered_questions
-from uie.core.document import Document
 from uie.core.errors import DataError, shorten
-from uie.core.schema import Node, Schema
+from uie.core.schema import Schema
+from uie.evaluation.label_paths import count_answers, listed, unanswered
 from uie.training.data import TrainingData, texts_of
 from uie.training.options import TrainingOptions
 
@@ -21,29 +18,6 @@ log = logging.getLogger(__name__)
 
 _MOST_UNKNOWN_SHARE = 0.1
 _TEXTS_TO_TOKENIZE = 200
-
-
-def labels(path: Iterable[Node]) -> LabelPath:
-    return tuple(node.label for node in path)
-
-
-def without_paths(schema: Schema, paths: set[LabelPath]) -> Schema:
-    def kept(nodes: Iterable[Node], above: LabelPath) -> tuple[Node, ...]:
-        return tuple(
-            replace(node, children=kept(node.children, path))
-            for node in nodes
-            if (path := (*above, node.label)) not in paths
-        )
-
-    return Schema(kept(schema.roots, ()))
-
-
-def count_answers(documents: Iterable[Document], schema: Schema) -> Counter[LabelPath]:
-    counts: Counter[LabelPath] = Counter()
-    for document in documents:
-        for question in answered_questions(document, schema):
-            counts[labels(question.path)] += len(question.spans) + len(question.choices)
-    return +counts
 
 
 def require_usable(data: TrainingData, options: TrainingOptions) -> None:
@@ -70,22 +44,21 @@ def _has_answers(data: Labelled, schema: Schema | None) -> bool:
 
 def report_doubts(data: TrainingData, options: TrainingOptions, vocabulary: Vocabulary) -> None:
     """What lowers or flatters the scores, but may be meant."""
-    if data.train.documents and data.scored_schema:
-        taught = count_answers(data.train.documents, data.scored_schema)
-        if untaught := [" > ".join(path) for path in map(labels, data.scored_schema.walk()) if path not in taught]:
-            log.warning("No training text answers %s, so the model will learn not to.", shorten(untaught, 200))
-    if data.train.documents and not data.teaching:
-        _report_findings(options)
+    documents, schema = data.train.documents, data.scored_schema
+    if documents and schema and (untaught := unanswered(documents, schema)):
+        log.warning("No training text answers %s, so the model will learn not to.", listed(untaught))
+    if documents and options.train_path and not data.teaching:
+        _report_findings(options.train_path, options.reading)
     if shared := set(map(likeness, texts_of(data.train))).intersection(map(likeness, texts_of(data.dev))):
         log.warning("%d dev texts are also training texts, so the dev score will be too high.", len(shared))
     if not options.is_new_tagger:
         _report_unknown_tokens(texts_of(data.train)[:_TEXTS_TO_TOKENIZE], vocabulary)
 
 
-def _report_findings(options: TrainingOptions) -> None:
-    if findings := check_files([options.train_path], options.reading).findings:
-        listed = "".join(f"\n  {finding.title}: {len(finding.examples):,}" for finding in findings)
-        log.warning("`uie check %s` has the details of:%s", options.train_path, listed)
+def _report_findings(path: Path, reading: ReadOptions) -> None:
+    if findings := check_files([path], reading).findings:
+        titles = "".join(f"\n  {finding.title}: {len(finding.examples):,}" for finding in findings)
+        log.warning("`uie check %s` has the details of:%s", path, titles)
 
 
 def _report_unknown_tokens(texts: list[str], vocabulary: Vocabulary) -> None:

@@ -1,12 +1,13 @@
 """Carrying a joint model's or a tagger's heads over to another schema."""
 
 from collections.abc import Hashable, Mapping
-from itertools import product
 
 from uie.checkpoints.checkpoint import Model
 from uie.checkpoints.config import Weights
 from uie.checkpoints.settings import Settings
-from uie.core.labels import CHILD, LabelTable
+from uie.core.crf import KINDS, tag_of
+from uie.core.labels import LabelTable
+from uie.core.roles import crf_labels
 
 
 def carried_heads(start: Model, settings: Settings, fresh: Weights) -> tuple[Weights, bool]:
@@ -44,7 +45,9 @@ def _label_places(table: LabelTable) -> dict[str, Mapping[Hashable, int]]:
         places[f"{head}_pointers"] = {
             (label, side): 3 * column + side for label, column in columns.spans.items() for side in range(3)
         }
-        roles = 2 if head == CHILD else 1
-        tags = [None, *product(columns.spans, range(4 * roles))]
-        places[f"{head}_tags"] = {tag: number for number, tag in enumerate(tags)}
+        places[f"{head}_tags"] = {None: 0} | {
+            (label, kind): tag_of(number, kind)
+            for number, label in enumerate(crf_labels(head, columns))
+            for kind in KINDS
+        }
     return places

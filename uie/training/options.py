@@ -29,11 +29,11 @@ _LEAST = {
 
 @dataclass(frozen=True)
 class TrainingOptions:
-    train_path: Path
-    dev_path: Path
+    train_path: Path | None = None  # a distillation may have neither
+    dev_path: Path | None = None
     save_dir: Path = Path("checkpoint")
     output_dir: Path | None = None  # the model's folder itself, in place of `save_dir`
-    model: str = DEFAULT_MODEL
+    model: str | None = None
     init_from_ckpt: Path | None = None
     source: str | None = None
     layers: int | None = None
@@ -69,6 +69,7 @@ class TrainingOptions:
         for name, least in _LEAST.items():
             value = getattr(self, name)
             self._require(name, value is None or value >= least, f"at least {least}")
+            self._require(name, value is None or value < 2**63, "smaller")
         rate, warm_up = self.learning_rate, self.warmup_ratio
         self._require("learning_rate", rate is None or 0 < rate < 1, "between 0 and 1, such as 3e-5")
         self._require("warmup_ratio", warm_up is None or 0 <= warm_up <= 1, "from 0 to 1")
@@ -83,7 +84,11 @@ class TrainingOptions:
 
     @property
     def is_new_tagger(self) -> bool:
-        return self.arch == "tagger" and self.model == DEFAULT_MODEL and self.init_from_ckpt is None
+        return self.arch == "tagger" and self.model is None and self.init_from_ckpt is None
+
+    @property
+    def model_name(self) -> str:
+        return DEFAULT_MODEL if self.model is None else self.model
 
     @property
     def prediction_device(self) -> str | None:

@@ -1,6 +1,8 @@
 """How far a run has come, and the file that it resumes from."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -46,11 +48,16 @@ def write_state(path: Path, progress: Progress, tensors: Tensors) -> None:
 
 
 def read_state(path: Path) -> tuple[Progress, Tensors]:
-    try:
-        with path.open("rb") as file:
-            header = json.loads(np.load(file).tobytes())
-            tensors = {name: np.load(file) for name in header["tensors"]}
+    with path.open("rb") as file, reading_state(path):
+        header = json.loads(np.load(file).tobytes())
+        tensors = {name: np.load(file) for name in header["tensors"]}
         stored = header["progress"]
         return Progress(**stored | {"best": stored["best"] and Best(**stored["best"])}), tensors
-    except (ValueError, EOFError, KeyError, TypeError):
+
+
+@contextmanager
+def reading_state(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception:  # NumPy parses each header as Python, and Paddle asserts that a shape fits
         raise UIEError(f"{path} is damaged. Restore it from a copy, or use --overwrite in place of --resume.") from None

@@ -13,9 +13,9 @@ from uie.core.document import Document
 from uie.core.errors import ModelError, UIEError, shorten
 from uie.core.schema import Schema
 from uie.engine.build import load_complete
+from uie.evaluation.label_paths import count_answers, labels, without_paths
 from uie.prediction.api import UIE
 from uie.training.data import TrainingData, samples_asking, texts_of
-from uie.training.inspection import count_answers, labels, without_paths
 from uie.training.snapshots import write_snapshot
 from uie.training.teacher import add_answers
 
@@ -49,8 +49,9 @@ def with_rehearsal(data: TrainingData, keep: Schema, start: Checkpoint, device: 
         train = Labelled(samples=[*(sample for sample in own if sample not in replaced), *rehearsed])
     if data.schema is None:
         return replace(data, train=train)
-    scored = without_paths(data.schema, set(map(labels, kept)))
-    return replace(data, train=train, schema=_merged(data.schema, keep), scored_schema=scored)
+    unmarked = frozenset(map(labels, kept))
+    scored = without_paths(data.schema, unmarked)
+    return replace(data, train=train, schema=_merged(data.schema, keep), scored_schema=scored, model_labelled=unmarked)
 
 
 def _labelled_paths(data: TrainingData, keep: Schema) -> set[LabelPath]:

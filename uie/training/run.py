@@ -17,7 +17,7 @@ from uie.training.loop import train
 from uie.training.metrics import draw_curves
 from uie.training.options import TrainingOptions
 from uie.training.plan import Plan
-from uie.training.progress import Progress, Tensors, read_state
+from uie.training.progress import Progress, Tensors, read_state, reading_state
 from uie.training.prompt import PromptLearner
 from uie.training.recipe import Recipe
 from uie.training.run_folder import RunFolder
@@ -48,8 +48,9 @@ class Run:
         # Read before the processes meet, since the leader may then replace it.
         self._progress, tensors = self._saved() if resumes else (Progress(asdict(plan)), {})
         self._stepper = stepper = Stepper(learner, plan, options, launch, device)
-        if tensors:
-            stepper.optimizer.restore(tensors)
+        if resumes:
+            with reading_state(folder.state):
+                stepper.optimizer.restore(tensors)
         hardware = f"{launch.processes} x {device.upper()} in {'bfloat16' if stepper.bfloat16 else 'float32'}"
         log.info(
             "Training on %s: %d texts, %d examples, %d epochs of %d steps, learning rate %.2g.",
@@ -84,8 +85,9 @@ class Run:
 
 def _learner(start: Model, options: TrainingOptions, data: TrainingData) -> Learner:
     max_seq_len = options.max_seq_len or min(start.settings.max_seq_len, start.config.max_tokens)
+    habit = habit_after(start, options.arch, texts_of(data.train))
     settings = Settings(
-        options.arch, data.language, data.schema, max_seq_len, habit_after(start, options.arch, texts_of(data.train))
+        options.arch, data.language, data.schema, max_seq_len, habit, model_labelled=data.model_labelled
     )
     if options.arch == "prompt":
         return PromptLearner(start, settings, data.samples(options.seed))

@@ -135,14 +135,14 @@ class RunFolder:
 
     def _require_free(self, options: TrainingOptions) -> None:
         weights = options.init_from_ckpt
-        start = Path(options.model) if weights is None else weights.parent if weights.is_file() else weights
+        start = Path(options.model_name) if weights is None else weights.parent if weights.is_file() else weights
         if self.model.holds_model and start.expanduser().resolve() == self.model.path.resolve():
             raise UIEError(f"{start} is the starting model, which the run would replace. Give another {self.flag}.")
         record = self.record()
         unrecorded = [] if record else [path for path in self._own_files if path.exists()]
         if foreign := [*self.model.foreign_files(), *unrecorded]:
             raise UIEError(
-                f"{foreign[0]} was not written by a run of finetune.py, so it is never replaced. "
+                f"{foreign[0]} was not written by a run of finetune.py, or is damaged, so it is never replaced. "
                 f"Move it away, or give another {self.flag}."
             )
         if self._holds_work(record) and not (options.overwrite or (options.resume and record)):

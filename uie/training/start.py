@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from uie.checkpoints import official
 from uie.checkpoints.checkpoint import Checkpoint, Model
-from uie.checkpoints.config import CONFIG_FILES, EncoderConfig
+from uie.checkpoints.config import CONFIG_FILES, Config, EncoderConfig
 from uie.checkpoints.locate import locate
 from uie.checkpoints.tagger_config import TaggerConfig
 from uie.checkpoints.vocabulary import VOCABULARY
 from uie.checkpoints.weights import require
 from uie.core.errors import ModelError, UIEError
 from uie.core.windows import Habit
-from uie.engine.build import NETWORKS
+from uie.engine.build import head_shapes
 from uie.training.data import TrainingData
 from uie.training.options import TrainingOptions
 from uie.training.tagger_start import new_tagger
@@ -28,34 +29,38 @@ def require_start(options: TrainingOptions) -> Checkpoint | None:
     if options.is_new_tagger:
         if options.word_vectors and not options.word_vectors.is_file():
             raise UIEError(f"--word_vectors {options.word_vectors} is not a file.")
-        if options.max_seq_len and options.max_seq_len > TaggerConfig.max_tokens:
-            raise UIEError(f"--max_seq_len is {options.max_seq_len}, but a tagger takes {TaggerConfig.max_tokens}.")
+        _require_fit(options, TaggerConfig, "a tagger")
         return None
-    checkpoint = _open(options)
-    config, name = checkpoint.config, options.init_from_ckpt or options.model
-    if (checkpoint.settings.architecture == "tagger") != (options.arch == "tagger"):
+    name = str(options.init_from_ckpt or options.model_name)
+    # An official model is refused before its download.
+    checkpoint = None if options.arch == "tagger" and official.is_official(name) else _open(options)
+    if checkpoint is None or (checkpoint.settings.architecture == "tagger") != (options.arch == "tagger"):
         raise UIEError(
             f"--arch {options.arch} cannot start from {name}. A tagger has an encoder of its own: train one with "
             "--arch tagger, and either no --model or another tagger. `uie distill` passes on what any model knows."
         )
+    _require_fit(options, checkpoint.config, name)
+    return checkpoint
+
+
+def _require_fit(options: TrainingOptions, config: Config | type[TaggerConfig], name: str) -> None:
     if options.layers and options.layers > config.layers:
         raise UIEError(f"--layers is {options.layers}, but {name} has only {config.layers} layers.")
     if options.max_seq_len and options.max_seq_len > config.max_tokens:
         raise UIEError(f"--max_seq_len is {options.max_seq_len}, but {name} has {config.max_tokens} positions.")
-    return checkpoint
 
 
 def _open(options: TrainingOptions) -> Checkpoint:
     """A weights file is described by the folder that it lies in, or else by `options.model`."""
     path = options.init_from_ckpt
     if path is None:
-        return Checkpoint.open(locate(options.model, options.source))
+        return Checkpoint.open(locate(options.model_name, options.source))
     if path.is_dir():
         return Checkpoint.open(path)
     if not path.is_file():
         raise ModelError(f"--init_from_ckpt {path} does not exist. Give a .pdparams file or a model's folder.")
     described = (path.parent / VOCABULARY).is_file() and any((path.parent / name).is_file() for name in CONFIG_FILES)
-    folder = path.parent if described else locate(options.model, options.source)
+    folder = path.parent if described else locate(options.model_name, options.source)
     return replace(Checkpoint.open(folder), weights_file=path)
 
 
@@ -63,7 +68,7 @@ def load_start(checkpoint: Checkpoint, options: TrainingOptions) -> Model:
     """The encoder, cut to `options.layers`, with its heads if it has any of the architecture to be trained."""
     model = checkpoint.load()
     config, vocabulary = model.config, model.vocabulary
-    heads = NETWORKS[model.settings.architecture].head_shapes(config, model.settings)
+    heads = head_shapes(model)
     is_bare = heads.keys().isdisjoint(model.weights)
     if is_bare:
         # bert-base-chinese says to keep case, but has no capitals: each word with one would become [UNK].

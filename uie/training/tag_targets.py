@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from uie.core.crf import BEGIN, END, INSIDE, SINGLE, count_tags, sides
+from uie.core.crf import BEGIN, END, INSIDE, SINGLE, count_tags, sides, tag_of
 from uie.core.labels import CHILD, TOP, LabelTable
 from uie.core.packing import Packing
 from uie.core.roles import OBJECT, SUBJECT, Tagged, pair_nearest
@@ -50,7 +50,8 @@ def expected_tags(rows: Sequence[dict[Place, float]], labels: int, packing: Pack
     tags, counts = np.zeros((len(packing.rows), size), np.float32), np.zeros((size, size), np.float32)
     for start, spans in zip(packing.starts.tolist(), rows, strict=True):
         for (label, first, last), share in spans.items():
-            path = 1 + 4 * label + np.array([BEGIN, *[INSIDE] * (last - first - 1), END] if last > first else [SINGLE])
+            kinds = [BEGIN, *[INSIDE] * (last - first - 1), END] if last > first else [SINGLE]
+            path = np.array([tag_of(label, kind) for kind in kinds])
             tags[np.arange(start + first, start + last + 1), path] += share
             np.add.at(counts, (path[:-1], path[1:]), share)
     tags[:, 0] = np.maximum(1 - tags.sum(axis=1), 0)

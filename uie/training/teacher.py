@@ -9,10 +9,10 @@ from uie.checkpoints.settings import LabelPath
 from uie.core.answers import AnswerIndex
 from uie.core.document import Choice, Document, Relation, Span
 from uie.core.schema import Schema
+from uie.evaluation.label_paths import labels
 from uie.prediction.api import UIE
 from uie.prediction.interface import Candidate, Question
 from uie.prediction.walk import Extraction, walk
-from uie.training.inspection import labels
 
 _TEXTS_AT_ONCE = 128
 

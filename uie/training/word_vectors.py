@@ -46,6 +46,7 @@ def _trained(sentences: list[list[str]], words: list[str], width: int, seed: int
     logging.getLogger("gensim").setLevel(logging.ERROR)
     epochs = min(max(_TOKENS_TO_SEE // sum(map(len, sentences)), 1), _MOST_EPOCHS)
     log.info("Training vectors for %d words.", len(words))
+    seed %= 2**32  # all that gensim takes
     # One worker gives the same vectors every time, which --resume relies on.
     model = Word2Vec(sentences, vector_size=width, min_count=_LEAST_COUNT, sg=1, epochs=epochs, workers=1, seed=seed)
     return {word: model.wv[word] for word in words}
@@ -62,7 +63,7 @@ def _read(file: Path) -> Vectors:
         )
         if not (stored.vectors.size and np.isfinite(stored.vectors).all()):
             raise ValueError("it has no vectors, or some that are not finite")
-    except (ValueError, EOFError, OSError, MemoryError) as error:
+    except Exception as error:  # of gensim, NumPy or a decompressor
         raise DataError(
             f"Cannot read {file} as word2vec vectors: {str(error)[:200]}. It must be UTF-8 with no byte order mark, "
             "and begin with a line of the number of words and their width. Name a binary file *.bin."
