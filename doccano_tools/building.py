@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from doccano_tools.limits import MAX_TEXT_LENGTH
+from doccano_tools.limits import require_few_enough
 from doccano_tools.log import BadRecord, Log
 from doccano_tools.records import RawSpan, Record
 from doccano_tools.words import trimmed
@@ -26,11 +26,6 @@ def tidy_document(
     return Document(text, tuple(sorted(set(entities))), tuple(sorted(set(relations))), tuple(ordered))
 
 
-def require_short_enough(text: str) -> None:
-    if len(text) > MAX_TEXT_LENGTH:
-        raise BadRecord(f"the text is longer than the limit of {MAX_TEXT_LENGTH:,} characters", "Split it.")
-
-
 def require_whole_characters(text: str) -> None:
     if half := SURROGATE.search(text):
         raise BadRecord(f"{half[0]!r} is half of a character, as when a text is cut inside an emoji", "Remove it.")
@@ -43,26 +38,27 @@ class _Builder:
         self.log = log
         self.entities: list[Span] = []
         self.choices: list[Choice] = []
-        self.by_id: dict[str | None, list[Span]] = defaultdict(list)
+        self.by_id: dict[str | None, set[Span]] = defaultdict(set)
+        self.edges_by_id: dict[str | None, set[tuple[int, int]]] = defaultdict(set)
         self.blank_ids: set[str | None] = set()
 
     def build(self) -> Document:
         record = self.record
-        require_whole_characters(record.text + "".join(choice.question for choice in record.choices))
+        require_whole_characters(record.text)
         for span in record.spans:
             self._add(span)
-        relations = [
-            Relation(subject, self._name(relation.label), target)
-            for relation in record.relations
-            if self._has_words(relation.subject, relation.object)
-            for subject in self._spans(relation.subject, relation.label)
-            for target in self._spans(relation.object, relation.label)
-        ]
+        relations: list[Relation] = []
+        for source, label, target in record.relations:
+            if self._has_words(source, target):
+                subjects, name, objects = self._spans(source, label), self._name(label), self._spans(target, label)
+                require_few_enough(len(relations) + len(subjects) * len(objects))
+                relations += (Relation(subject, name, one) for subject in subjects for one in objects)
         for option, about, question in record.choices:
-            if about is None:
-                self.choices.append(Choice(self._name(option), None, question))
-            elif self._has_words(about):
-                self.choices += (Choice(self._name(option), span, question) for span in self._spans(about, option))
+            if about is None or self._has_words(about):
+                name, question = self._name(option), question.strip() and self._name(question)
+                spans = [None] if about is None else self._spans(about, option)
+                self.choices += (Choice(name, span, question) for span in spans)
+                require_few_enough(len(self.choices))
         return tidy_document(record.text, self.entities, relations, self.choices)
 
     def _add(self, raw: RawSpan) -> None:
@@ -78,7 +74,8 @@ class _Builder:
         if not (label.strip() and option.strip()) or self.record.origin.empties == "kept":
             label, option = raw.label, ""
         span = Span.of(self.record.text, start, end, self._name(label))
-        self.by_id[raw.id].append(span)
+        self.by_id[raw.id].add(span)
+        self.edges_by_id[raw.id].add((start, end))
         if raw.is_entity:
             self.entities.append(span)
         if option:
@@ -90,7 +87,7 @@ class _Builder:
         self.log.tally("Relations and classes of such spans, left out with them", self.record.place)
         return False
 
-    def _spans(self, span_id: str, asker: str) -> list[Span]:
+    def _spans(self, span_id: str, asker: str) -> set[Span]:
         """Several where one span has several labels."""
         spans = self.by_id.get(span_id)
         if not spans:
@@ -98,7 +95,7 @@ class _Builder:
                 f"{shorten(asker)} points at the entity id {shorten(span_id)}, which no span of this record has",
                 "Delete the link, or label that span again.",
             )
-        if any((span.start, span.end) != (spans[0].start, spans[0].end) for span in spans):
+        if len(self.edges_by_id[span_id]) > 1:
             raise BadRecord(f"{shorten(asker)} points at the entity id {shorten(span_id)}, which several spans have")
         return spans
 

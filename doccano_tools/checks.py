@@ -10,7 +10,7 @@ from doccano_tools.counting import Label, count_labels, labels_of
 from doccano_tools.inference import infer_language, infer_schema
 from doccano_tools.reading import Export
 from doccano_tools.records import Place
-from doccano_tools.sampling import build_samples
+from doccano_tools.sampling import Sampling
 from doccano_tools.typos import likely_typos
 from doccano_tools.words import count_words, cuts_word, likeness
 from uie.core.document import Document, Span
@@ -90,8 +90,7 @@ def _label_findings(placed: list[tuple[Place, Document]]) -> list[Finding]:
 def _cut_spans(placed: list[tuple[Place, Document]]) -> Iterator[str]:
     for place, document in placed:
         text = document.text
-        spans = (*document.entities, *(relation.object for relation in document.relations))
-        for (start, end), span in {(span.start, span.end): span for span in spans}.items():
+        for (start, end), span in {(span.start, span.end): span for span in document.distinct_spans()}.items():
             if cuts_word(text, start) or cuts_word(text, end):
                 around = text[max(0, start - 12) : end + 12]
                 yield f"{place}: {span.label} {shorten(span.text)} in {shorten(around, 90)}"
@@ -104,7 +103,7 @@ def _unreturnable(export: Export) -> Iterator[str]:
     language = infer_language(documents)
     places = {document.text: place for place, document in zip(export.places, documents, strict=True)}
     reported: dict[str, set[Span]] = defaultdict(set)
-    for sample in build_samples(documents, infer_schema(documents, language), language, negative_ratio=0):
+    for sample in Sampling(documents, infer_schema(documents, language), language, negative_ratio=0, seed=0):
         returned = _decoded(sample.spans)
         for span in sample.spans:
             is_too_long = len(span.text) > _WINDOW and count_words(span.text) > _WINDOW

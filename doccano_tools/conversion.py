@@ -2,6 +2,7 @@
 
 import gc
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from doccano_tools.formats.sample_file import sample_lines
 from doccano_tools.inference import infer_language, infer_schema
 from doccano_tools.limits import MAX_SAMPLE_CHARACTERS
 from doccano_tools.reading import ReadOptions, read_export
-from doccano_tools.sampling import ALL_NEGATIVES, build_samples
+from doccano_tools.sampling import ALL_NEGATIVES, Sampling
 from doccano_tools.splitting import SPLITS, check_shares, split_documents
 from uie.core.document import Document
 from uie.core.errors import DataError
@@ -39,7 +40,7 @@ class ConvertOptions:
 @dataclass(frozen=True, slots=True)
 class Conversion:
     documents: dict[str, list[Document]]  # by split
-    samples: dict[str, list[Sample]]
+    samples: Counter[tuple[str, bool]]  # by split, and whether they are negatives
     schema: Schema
     language: Language
     notes: list[str]
@@ -70,21 +71,29 @@ def convert(path: Path, folder: Path, reading: ReadOptions, settings: ConvertOpt
         if share and all(document.is_empty for document in splits[name]):
             notes.append(f"There are too few labelled texts to give the {name} files one. Label more.")
 
-    samples = {}
+    samples: Counter[tuple[str, bool]] = Counter()
     files: dict[str, Iterable[str]] = {}
+    characters = 0
     for name, part in splits.items():
         ratio = settings.negative_ratio if name == "train" else ALL_NEGATIVES
-        samples[name] = build_samples(part, schema, language, ratio, settings.seed)
-        files[f"{name}.txt"] = sample_lines(samples[name])
+        sampling = Sampling(part, schema, language, ratio, settings.seed)
+        characters += sampling.characters
+        files[f"{name}.txt"] = sample_lines(_counted(sampling, name, samples))
         files[f"{name}.jsonl"] = document_lines(part, export.has_offsets)
     files[SCHEMA_FILE] = [json.dumps(schema.to_json(), ensure_ascii=False, indent=2) + "\n"]
-    if sum(len(sample.content) for part in samples.values() for sample in part) > MAX_SAMPLE_CHARACTERS:
+    if characters > MAX_SAMPLE_CHARACTERS:
         raise DataError(
             f"The samples would pass the limit of {MAX_SAMPLE_CHARACTERS:,} characters, since each repeats its text. "
             "Split the long texts, or give the export itself to finetune.py."
         )
     write_folder(folder, files, language, filter(None, (path, reading.label_file)), settings.overwrite)
     return Conversion(splits, samples, schema, language, notes)
+
+
+def _counted(samples: Iterable[Sample], split: str, counts: Counter[tuple[str, bool]]) -> Iterator[Sample]:
+    for sample in samples:
+        counts[split, sample.is_negative] += 1
+        yield sample
 
 
 def _for_task(documents: list[Document], task_type: str | None, notes: list[str]) -> list[Document]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from uie.core.errors import DataError
-from uie.core.files import replacing_file, staging_folder, write_json
+from uie.core.files import flush_folder, staging_folder, write_json
 from uie.core.prompts import LANGUAGES, Language
 
 MANIFEST = "converted.json"
@@ -45,10 +45,11 @@ def write_folder(
     _require_free(folder, targets, list(inputs))
     with staging_folder(folder / "converted") as staged:
         for name, lines in files.items():
-            with replacing_file(staged / name) as path, path.open("w", encoding="utf-8", newline="\n") as file:
+            with (staged / name).open("w", encoding="utf-8", newline="\n") as file:
                 file.writelines(lines)
         digests = {name: _digest(staged / name) for name in files}
         write_json(staged / MANIFEST, {"uie_format": FORMAT, "schema_lang": language, "sha256": digests})
+        flush_folder(staged)
         if not overwrite:
             _require_ours(Manifest(folder, language, digests))
         for target in targets:

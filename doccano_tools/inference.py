@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from doccano_tools.counting import Question, labels_of
 from doccano_tools.words import mostly_chinese
 from uie.core.document import Document
-from uie.core.errors import DataError, shorten, suggestion
+from uie.core.errors import DataError, SchemaError, shorten, suggestion
 from uie.core.nodes import tidy_name
 from uie.core.prompts import Language
 from uie.core.schema import Schema, class_question, escape
@@ -54,10 +53,14 @@ def infer_schema(
         return [class_question(asked.name or prefix, offered[asked], language) for asked in sorted(questions[label])]
 
     labels = sorted({span.label for document in documents for span in document.entities})
-    roots: list[Any] = [{escape(label): [*map(escape, sorted(relations[label])), *classes(label)]} for label in labels]
+    children = {escape(label): [*map(escape, sorted(relations[label])), *classes(label)] for label in labels}
+    roots = [{label: below} if below else label for label, below in children.items()]
     if not roots and not seen:
         raise DataError("The documents hold no labels to build a schema from. Label some texts, or give a schema.")
-    return Schema.parse([*roots, *classes(None)])
+    try:
+        return Schema.parse([*roots, *classes(None)])
+    except SchemaError as error:
+        raise DataError(f"The data's labels do not make a schema. {error} Merge or rename labels.") from None
 
 
 def _offered(seen: dict[Question, set[str]], options: Sequence[str] | None) -> dict[Question, list[str]]:

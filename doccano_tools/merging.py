@@ -86,19 +86,20 @@ def _settle_edges(documents: list[Document]) -> dict[Span, Span]:
     """The span that stands for each: itself, or a rival that more annotators, or an earlier one, drew."""
     voters: dict[Span, set[int]] = defaultdict(set)
     for voter, document in enumerate(documents):
-        ends = (span for relation in document.relations for span in (relation.subject, relation.object))
-        for span in (*document.entities, *ends):
+        for span in document.distinct_spans():
             voters[span].add(voter)
     winners: dict[Span, Span] = {}
-    standing: dict[tuple[str, int], list[Span]] = defaultdict(list)  # by label and character
+    # By label and character. Of the spans there with the same voters, only the first can beat a later one.
+    standing: dict[tuple[str, int], dict[frozenset[int], Span]] = defaultdict(dict)
     for span in sorted(voters, key=lambda span: (-len(voters[span]), min(voters[span]), span)):
-        covered = [(span.label, at) for at in range(span.start, span.end)]
-        overlapping = dict.fromkeys(other for key in covered for other in standing.get(key, ()))
+        own = frozenset(voters[span])
+        covered = [standing[span.label, at] for at in range(span.start, span.end)]
         # Two spans that one annotator drew both of are nested, not rivals.
-        winners[span] = next((other for other in overlapping if voters[other].isdisjoint(voters[span])), span)
+        rivals = (other for there in covered for theirs, other in there.items() if own.isdisjoint(theirs))
+        winners[span] = next(rivals, span)
         if winners[span] is span:
-            for key in covered:
-                standing[key].append(span)
+            for there in covered:
+                there.setdefault(own, span)
     return winners
 
 

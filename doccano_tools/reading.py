@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from doccano_tools.building import build_document, require_short_enough
+from doccano_tools.building import build_document
 from doccano_tools.drift import without_drifted
 from doccano_tools.empties import settle_empties
 from doccano_tools.formats.context import Context
 from doccano_tools.formats.detection import read_records
 from doccano_tools.formats.label_names import LabelNames
-from doccano_tools.limits import MAX_ANNOTATIONS
+from doccano_tools.limits import MAX_SPAN_CHARACTERS, require_few_enough, require_short_enough
 from doccano_tools.log import BadRecord, Log, Problem, skipped_notes
 from doccano_tools.merging import Disagreement, Version, merge_versions
 from doccano_tools.offsets import to_code_points
@@ -69,14 +69,13 @@ def parse_export(path: Path, sources: list[Source], options: ReadOptions) -> Exp
     # A text whose labelled copy was skipped must not live on as somebody's empty one.
     skipped_texts = {problem.text for problem in log.problems}
     versions = [one for one in versions if not (one.document.is_empty and one.document.text in skipped_texts)]
+    _require_classes_to_repeat(path, [version.document for version in versions])
     merged, disagreements = merge_versions(versions)
     if len(merged) < len(versions):
         log.remark(f"{len(versions):,} records were merged into {len(merged):,} distinct texts.")
     merged = settle_empties(merged, options.empty, log)
-    documents = [version.document for version in merged]
-    _require_classes_to_repeat(path, documents)
     return Export(
-        documents,
+        [version.document for version in merged],
         [version.record.place for version in merged],
         all(version.record.origin.has_offsets for version in versions),
         is_converted,
@@ -103,8 +102,9 @@ def _within_limits(records: list[Record], log: Log) -> list[Record]:
         annotations = len(record.spans) + len(record.relations) + len(record.choices)
         with log.record(record.place, record.text):
             require_short_enough(record.text)
-            if annotations > MAX_ANNOTATIONS:
-                raise BadRecord(f"it has more than the limit of {MAX_ANNOTATIONS:,} annotations", "Split it.")
+            require_few_enough(annotations)
+            if sum(max(0, min(span.end - span.start, len(record.text))) for span in record.spans) > MAX_SPAN_CHARACTERS:
+                raise BadRecord(f"its spans together pass the limit of {MAX_SPAN_CHARACTERS:,} characters", "Split it.")
             if record.text.strip():
                 kept.append(record)
             elif annotations:
@@ -116,7 +116,9 @@ def _within_limits(records: list[Record], log: Log) -> list[Record]:
 
 def _require_classes_to_repeat(path: Path, documents: list[Document]) -> None:
     """Translations and summaries are exported in the shape of classes, and so are swapped columns."""
-    options = [choice.option for document in documents for choice in document.choices if choice.subject is None]
+    # Before merging, which would vote away all but one class of each text.
+    pairs = ((one.text, choice.option) for one in documents for choice in one.choices if choice.subject is None)
+    options = [option for _, option in dict.fromkeys(pairs)]
     sentences = sum(len(option) > 12 for option in set(options))
     if (
         len(options) >= _TEXTS_TO_JUDGE_CLASSES

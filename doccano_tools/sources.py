@@ -1,6 +1,7 @@
 """From a path to text: one file, or the files of a zip."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from uie.core.errors import DataError
 
 CLASS_FILE = "class.txt"
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_LINE = re.compile(r"(?=.)[^\r\n]*(?:\r\n?|\n)?", re.DOTALL)
 _TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB. Split it into several files."
 
 
@@ -20,10 +22,13 @@ class Source(NamedTuple):
     name: str
     text: str
 
+    def ended_lines(self) -> Iterator[str]:
+        """Lines end in LF, CRLF or CR only: U+2028 and its like belong to a text. StringIO would copy the file."""
+        return (line[0] for line in _LINE.finditer(self.text))
+
     def lines(self) -> Iterator[tuple[Place, str]]:
-        """Lines end in LF, CRLF or CR only: U+2028 and its like belong to a text."""
-        for number, line in enumerate(io.StringIO(self.text, newline=None), 1):
-            yield Place(self.name, number), line.removesuffix("\n")
+        for number, line in enumerate(self.ended_lines(), 1):
+            yield Place(self.name, number), line.rstrip("\r\n")
 
     def filled_lines(self) -> Iterator[tuple[Place, str]]:
         return ((place, line) for place, line in self.lines() if line.strip())
@@ -54,7 +59,7 @@ def _read_bytes(path: Path) -> bytes:
 
 def _decode(name: str, data: bytes, encoding: str) -> Source:
     try:
-        return Source(name, data.decode(encoding).removeprefix("\ufeff"))
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         place = Place(name, data.count(b"\n", 0, error.start) + 1)
         raise DataError(
@@ -63,6 +68,7 @@ def _decode(name: str, data: bytes, encoding: str) -> Source:
         ) from None
     except (LookupError, UnicodeError):
         raise DataError(f"--encoding {encoding} is not a text encoding. Examples: utf-8, gbk, cp1252.") from None
+    return Source(name, text.removeprefix("\ufeff").replace("\n\ufeff", "\n"))  # joined files leave BOMs inside
 
 
 def _unzip(path: Path, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -70,13 +76,21 @@ def _unzip(path: Path, data: bytes) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for member in _members(path, archive):
                 with archive.open(member) as file:
-                    content = file.read(member.file_size)
+                    content = file.read(member.file_size + 1)  # to the end, where the checksum is compared
                 if content.startswith(_ZIP_STARTS):
                     raise DataError(f"{path} holds another zip, {member.filename}. Unpack it, and give the inner one.")
                 yield f"{path}/{member.filename}", content
     except DataError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        ValueError,
+        OverflowError,
+        IndexError,
+    ) as error:
         raise DataError(f"{path} is a damaged zip ({error}). Download it again.") from None
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import combinations, product
 
 from doccano_tools.counting import Label
 from doccano_tools.words import likeness
 
 _SHORT = 6  # short names such as "date" and "rate" are often one letter apart by right
 _RARER_BY = 5
+_COMPARED = 10  # the commonest of a family of names; every pair of thousands would never end
 
 
 def likely_typos(counts: Counter[Label]) -> list[tuple[Label, Label]]:
@@ -22,7 +23,9 @@ def likely_typos(counts: Counter[Label]) -> list[tuple[Label, Label]]:
             by_remainder[label.kind, remainder].append(label)
     pairs = set()
     for labels in by_remainder.values():
-        for rarer, commoner in combinations(sorted(labels, key=lambda label: (counts[label], label)), 2):
+        labels.sort(key=lambda label: (counts[label], label))
+        rare, common = labels[:-_COMPARED], labels[-_COMPARED:]
+        for rarer, commoner in (*product(rare, common), *combinations(common, 2)):
             shortest = min(len(names[rarer]), len(names[commoner]))
             is_far_rarer = shortest > 1 and _RARER_BY * counts[rarer] <= counts[commoner]
             if shortest == 2:  # half of such a name differs, so only a stray use is suspect

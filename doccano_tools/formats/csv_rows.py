@@ -1,7 +1,6 @@
 """The rows of a delimited file, each with the line that it starts on."""
 
 import csv
-import io
 from collections.abc import Iterator
 
 from doccano_tools.limits import MAX_FILE_BYTES
@@ -14,9 +13,7 @@ SEPARATORS = "\t,;|"
 def read_cells(source: Source, separator: str, is_padded: bool = False) -> Iterator[tuple[Place, list[str] | None]]:
     """None stands for a row whose quotes are broken. Rows with nothing in them are left out."""
     csv.field_size_limit(MAX_FILE_BYTES)
-    reader = csv.reader(
-        io.StringIO(source.text, newline=""), delimiter=separator, strict=True, skipinitialspace=is_padded
-    )
+    reader = csv.reader(source.ended_lines(), delimiter=separator, strict=True, skipinitialspace=is_padded)
     while True:
         place = Place(source.name, reader.line_num + 1)
         try:

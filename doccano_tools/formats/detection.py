@@ -1,7 +1,7 @@
 """Which format a file is in, judged by its content."""
 
 from collections.abc import Callable
-from typing import Protocol
+from types import ModuleType
 
 from doccano_tools.formats import (
     class_lines,
@@ -20,8 +20,8 @@ from doccano_tools.formats import (
 from doccano_tools.formats.context import Context
 from doccano_tools.formats.fields import Row
 from doccano_tools.formats.json_rows import is_json, read_rows
-from doccano_tools.log import BadRecord
-from doccano_tools.records import Place, Record
+from doccano_tools.log import BadRecord, Log
+from doccano_tools.records import Record
 from doccano_tools.sources import Source
 from uie.core.errors import DataError, shorten
 
@@ -31,15 +31,9 @@ _KNOWN = (
 )
 
 
-class _RowFormat(Protocol):
-    """A module that reads one JSON object at a time."""
-
-    def recognises(self, row: Row) -> bool: ...
-    def read(self, place: Place, row: Row, context: Context) -> list[Record]: ...
-
-
 # In the order in which they are tried. The last of each asks the least of a file.
-_ROW_FORMATS: tuple[_RowFormat, ...] = (document_file, triples, duee, oneie, doccano_json)
+_FILE_FORMATS = (sample_file, label_studio, label_studio_min)  # one such row decides for the file
+_ROW_FORMATS = (document_file, triples, duee, oneie, doccano_json)
 _TEXT_READERS: tuple[Callable[[Source, Context], list[Record] | None], ...] = (
     fasttext.read,
     conll.read,
@@ -52,7 +46,7 @@ def read_records(source: Source, context: Context) -> list[Record]:
     if not source.text.strip():
         return []
     if is_json(source):
-        return _read_json(list(read_rows(source, context.log)), context)
+        return _read_json(source, context)
     for read in _TEXT_READERS:
         if (records := read(source, context)) is not None:
             return records
@@ -60,20 +54,23 @@ def read_records(source: Source, context: Context) -> list[Record]:
     raise DataError(f"{place}: {shorten(line)} does not start a file of labelled texts. {_KNOWN}")
 
 
-def _read_json(rows: list[tuple[Place, Row]], context: Context) -> list[Record]:
-    if any(sample_file.recognises(row) for _, row in rows):
+def _read_json(source: Source, context: Context) -> list[Record]:
+    """Goes through the file twice, since its parsed rows would take ten times its memory."""
+    found = {_format(row, _FILE_FORMATS + _ROW_FORMATS) for _, row in read_rows(source, Log())}
+    if sample_file in found:
         raise DataError(
-            f"{rows[0][0].file} holds training samples already, not annotations. Give the export that it was "
+            f"{source.name} holds training samples already, not annotations. Give the export that it was "
             "converted from, or give this file to finetune.py."
         )
+    rows = read_rows(source, context.log)
     for tool in (label_studio, label_studio_min):
-        if any(tool.recognises(row) for _, row in rows):
+        if tool in found:
             return tool.read_all(rows, context)
-    formats = [next((known for known in _ROW_FORMATS if known.recognises(row)), None) for _, row in rows]
-    if rows and not any(formats):
-        raise DataError(f"{rows[0][0]}: a record with the keys {shorten(list(rows[0][1]))} has no labels. {_KNOWN}")
     records = []
-    for (place, row), row_format in zip(rows, formats, strict=True):
+    for place, row in rows:
+        if found == {None}:
+            raise DataError(f"{place}: a record with the keys {shorten(list(row))} has no labels. {_KNOWN}")
+        row_format = _format(row, _ROW_FORMATS)
         with context.log.record(place, row.get("text", row.get("data"))):
             if row_format is None:
                 raise BadRecord(
@@ -82,3 +79,7 @@ def _read_json(rows: list[tuple[Place, Row]], context: Context) -> list[Record]:
                 )
             records += row_format.read(place, row, context)
     return records
+
+
+def _format(row: Row, formats: tuple[ModuleType, ...]) -> ModuleType | None:
+    return next((known for known in formats if known.recognises(row)), None)

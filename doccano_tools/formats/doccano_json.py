@@ -33,7 +33,7 @@ def read(place: Place, row: Row, context: Context) -> list[Record]:
         _add_graph(record, row, context)
     elif isinstance(label, dict) and label.keys() <= {"entities", "relations"}:
         _add_graph(record, label, context)
-    elif isinstance(row.get("annotations"), list) and (label is None or "annotation_approver" in row):
+    elif _has_annotations(row):
         return per_user(place, text, fields.objects(row, "annotations"), context)
     elif label is None and "labels" in row:
         record.origin = OLD_DOCCANO
@@ -47,6 +47,8 @@ def per_user(place: Place, text: str, annotations: list[Row], context: Context) 
     """Up to 1.2, one list holds the work of all annotators."""
     by_user: dict[str, list[Row]] = defaultdict(list)
     for annotation in annotations:
+        if context.names.are_ids and (number := fields.as_integer(annotation.get("label"))) is not None:
+            annotation = {**annotation, "label": number}
         by_user[str(annotation.get("user"))].append(annotation)
     records = []
     for own in by_user.values() or [[]]:
@@ -62,6 +64,13 @@ def _has_entities(row: Row) -> bool:
     if isinstance(entities, list) and entities and _is_span(entities[0]):
         return True
     return not any(key in row for key in ("label", "labels", "annotations"))
+
+
+def _has_annotations(row: Row) -> bool:
+    """Beside a label, a key of that name may be a column left over from the import."""
+    if isinstance(row.get("annotations"), list):
+        return row.get("label") is None or "annotation_approver" in row
+    return "annotations" in row and not any(key in row for key in ("label", "labels"))
 
 
 def _is_span(item: Any) -> bool:

@@ -16,9 +16,12 @@ _LABEL_KEYS = ("label", "cats", "entities", "relations")
 
 def without_stale_labels(row: Row) -> Row:
     keys = list(row)
-    own = _last_label_key(keys[keys.index(COLUMNS_KEY) :])
+    later = keys[keys.index(COLUMNS_KEY) :]
+    own = _last_label_key(later)
     if "entities" not in row:
         own = "label"  # a project without relations writes its spans over that key, and renames it
+    elif "text" in later:
+        own = None  # doccano writes the text first
     elif own is None and "Comments" in row:
         # The project's first text had no predictions, so their keys were added at the end.
         own = _last_label_key(keys[: keys.index("Comments")])

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from doccano_tools.formats import fields
 from doccano_tools.formats.context import Context
 from doccano_tools.formats.fields import Row
+from doccano_tools.log import BadRecord
 from doccano_tools.records import Origin, Place, RawChoice, RawRelation, RawSpan, Record
 from uie.core.document import Document, Span
-from uie.core.errors import DataError
+from uie.core.errors import DataError, shorten
 
 FORMAT = 1
 
@@ -34,6 +35,12 @@ def read(place: Place, row: Row, context: Context) -> list[Record]:
         about = fields.identifier(choice, "entity_id") if "entity_id" in choice else None
         question = fields.optional_string(choice, "question") or ""
         record.choices.append(RawChoice(fields.string(choice, "label"), about, question))
+    reached = {span.id for span in record.spans if span.is_entity} | {link.object for link in record.relations}
+    if stray := next((span for span in record.spans if span.id not in reached), None):
+        raise BadRecord(
+            f"the span {shorten(stray.id)} is marked object_only, but no relation points at it",
+            "Delete the span, or its object_only.",
+        )
     return [record]
 
 
@@ -44,8 +51,7 @@ def document_lines(documents: Iterable[Document], has_offsets: bool = True) -> I
 
 
 def _row(document: Document) -> Row:
-    ends = (span for relation in document.relations for span in (relation.subject, relation.object))
-    ids = {span: number for number, span in enumerate(dict.fromkeys((*document.entities, *ends)), 1)}
+    ids = {span: number for number, span in enumerate(document.distinct_spans(), 1)}
     entities = set(document.entities)
     return {
         "text": document.text,

@@ -1,5 +1,6 @@
 """Typed values from a JSON object. A missing or mistyped one makes a bad record."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from doccano_tools.log import BadRecord
@@ -35,6 +36,12 @@ def as_integer(value: Any) -> int | None:
         except ValueError:
             return None
     return int(value) if isinstance(value, float) and value.is_integer() else None
+
+
+def mostly_integers(cells: Iterable[str]) -> bool:
+    """Of those that are not blank. The others are then mistakes, and not names."""
+    are_integers = [as_integer(cell) is not None for cell in cells if cell.strip()]
+    return 2 * sum(are_integers) > len(are_integers)
 
 
 def whole_number(value: Any, what: str) -> int:

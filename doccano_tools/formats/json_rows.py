@@ -29,9 +29,8 @@ class _Broken(Exception):
 
 def is_json(source: Source) -> bool:
     """Looks past the first line too, which may be the damaged one."""
-    opening = Source(source.name, source.text[:100_000])
     return bool(_OPENING.match(source.text)) or any(
-        line.startswith('{"') for _, line in islice(opening.filled_lines(), 3)
+        line.startswith(('{"', '[{"')) for _, line in islice(source.filled_lines(), 3)
     )
 
 

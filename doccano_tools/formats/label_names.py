@@ -31,7 +31,7 @@ class LabelNames:
             raise self._unnamed(
                 f"Put the classes, one a line, beside it as {CLASS_FILE}, or give them with --label_file."
             )
-        if not self._has_ids:
+        if not self.are_ids:
             return dict(enumerate(line.strip() for _, line in self._source.filled_lines()))
         log, names = Log(), {}
         for place, row in read_rows(self._source, log):
@@ -48,14 +48,14 @@ class LabelNames:
 
     def project_name(self, number: int) -> str:
         """For doccano's database ids, which a plain list would misname."""
-        if not self._has_ids:
+        if not self.are_ids:
             raise self._unnamed(
                 "Give the project's label file (in doccano: Labels, Actions, Export) with --label_file."
             )
         return self.name(number)
 
     @cached_property
-    def _has_ids(self) -> bool:
+    def are_ids(self) -> bool:
         return self._source is not None and is_json(self._source)
 
     def _unnamed(self, remedy: str) -> DataError:

@@ -1,5 +1,7 @@
 """Label Studio's full JSON: tasks, each with the results of its annotations."""
 
+from collections.abc import Iterable
+
 from doccano_tools.formats import fields
 from doccano_tools.formats.context import Context
 from doccano_tools.formats.fields import Row
@@ -18,7 +20,7 @@ def recognises(row: Row) -> bool:
     )
 
 
-def read_all(rows: list[tuple[Place, Row]], context: Context) -> list[Record]:
+def read_all(rows: Iterable[tuple[Place, Row]], context: Context) -> list[Record]:
     records = []
     for place, task in rows:
         with context.log.record(place):
@@ -27,7 +29,7 @@ def read_all(rows: list[tuple[Place, Row]], context: Context) -> list[Record]:
     named = []
     for record in records:
         with context.log.record(record.place, record.text):
-            record.relations = [_named(link, record, names_relations, context) for link in record.relations]
+            _name_relations(record, names_relations, context)
             named.append(record)
     return unname_sole_question(named)
 
@@ -128,12 +130,13 @@ def _choices(result: Row, kind: str, context: Context) -> list[RawChoice]:
     return [RawChoice(option, about, fields.optional_string(result, "from_name") or "") for option in options]
 
 
-def _named(relation: RawRelation, record: Record, names_relations: bool, context: Context) -> RawRelation:
+def _name_relations(record: Record, names_relations: bool, context: Context) -> None:
     """In a project with no relation labels, an arrow is named for what it points at, such as an opinion."""
-    if relation.label:
-        return relation
-    if names_relations:
-        raise BadRecord("a relation has no label, though others in the file have", "Give it one, or delete it.")
-    context.log.tally("Relations with no label, named after their object's", record.place)
-    labels = (span.label for span in record.spans if span.id == relation.object)
-    return relation._replace(label=next(labels, "relation").partition(context.options.separator)[0])
+    labels = {span.id: span.label.partition(context.options.separator)[0] for span in reversed(record.spans)}
+    for number, relation in enumerate(record.relations):
+        if relation.label:
+            continue
+        if names_relations:
+            raise BadRecord("a relation has no label, though others in the file have", "Give it one, or delete it.")
+        context.log.tally("Relations with no label, named after their object's", record.place)
+        record.relations[number] = relation._replace(label=labels.get(relation.object, "relation"))

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 
+from doccano_tools.limits import require_short_enough
 from doccano_tools.log import BadRecord
 from doccano_tools.records import Record
 from doccano_tools.words import cuts_word
@@ -15,19 +15,21 @@ class Mentions:
     """Adds spans to a record by searching its text."""
 
     def __init__(self, record: Record) -> None:
+        require_short_enough(record.text)
         self._record = record
+        self._starts: dict[str, list[int]] = {}
         self._ids: dict[tuple[str, str, bool, int], str] = {}
 
     def add(self, words: str, label: str, is_entity: bool = True, occurrence: int = 0) -> str:
         """The id of the span. It is the first occurrence where the text has too few."""
         key = (words, label, is_entity, occurrence)
         if key not in self._ids:
-            starts = self._starts(words.strip(), occurrence + 1)
+            starts = self._starts[words] = self._starts.get(words) or self._find(words.strip())
             start = starts[occurrence] if occurrence < len(starts) else starts[0]
             self._ids[key] = self._record.add_span(start, start + len(words.strip()), label, is_entity=is_entity)
         return self._ids[key]
 
-    def _starts(self, words: str, wanted: int) -> list[int]:
+    def _find(self, words: str) -> list[int]:
         """Whole words come before parts of words, and exact spellings before others."""
         text = self._record.text
         for whole in (True, False):
@@ -36,7 +38,7 @@ class Mentions:
                 fitting = (
                     at for at in starts if not (whole and (cuts_word(text, at) or cuts_word(text, at + len(words))))
                 )
-                if found := list(islice(fitting, wanted)):
+                if found := list(fitting):
                     return found
         raise BadRecord(f"{shorten(words)} does not occur in the text", "Write it as the text does.")
 

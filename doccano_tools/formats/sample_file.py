@@ -4,10 +4,11 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from doccano_tools.building import require_short_enough, require_whole_characters
+from doccano_tools.building import require_whole_characters
 from doccano_tools.formats import fields
 from doccano_tools.formats.fields import Row
 from doccano_tools.formats.json_rows import is_json, read_rows
+from doccano_tools.limits import require_few_enough, require_short_enough
 from doccano_tools.log import BadRecord, Log
 from doccano_tools.offsets import TEXT_CHANGED
 from doccano_tools.records import Place
@@ -68,7 +69,8 @@ def _sample(place: Place, row: Row, log: Log) -> Sample:
         raise fields.mistyped("'result_list'", None, "a list")
     if not prompt.strip():
         raise BadRecord("the prompt is blank")
-    require_short_enough(content)
+    require_short_enough(max(content, prompt, key=len))
+    require_few_enough(len(fields.items(row, "result_list")))
     require_whole_characters(content + prompt)
     spans, classes = set(), []
     for result in fields.objects(row, "result_list"):
@@ -92,13 +94,15 @@ def _options(prompt: str, answers: list[Option]) -> tuple[Option, ...]:
     listing = prompt[: max(prompt.rfind("]"), prompt.rfind("］")) + 1] if answers else prompt
     found = Node.parse(listing.replace("\\", "_")).options  # a prompt has no escapes
     options = [Option(prompt[start:end], start, end) for _, start, end in found]
+    names = {option.name for option in options}
     for answer in answers:
-        if any(option.name == answer.name for option in options):
+        if answer.name in names:
             continue
         # An option with a comma or a bracket of its own was not listed whole, but its offsets show it.
         before, after = prompt[: answer.start].rstrip()[-1:], prompt[answer.end :].lstrip()[:1]
         if (
-            prompt[answer.start : answer.end] != answer.name
+            not 0 <= answer.start < answer.end
+            or prompt[answer.start : answer.end] != answer.name
             or before not in tuple("[［,，")
             or after not in tuple("]］,，")
         ):
@@ -107,5 +111,6 @@ def _options(prompt: str, answers: list[Option]) -> tuple[Option, ...]:
                 "Convert the export again with `uie convert`, which takes the options from the data.",
             )
         options = [answer, *(option for option in options if not answer.start <= option.start < answer.end)]
+        names = {option.name for option in options}
     # A lone bracketed word with no answer is more likely part of a subject's name.
     return tuple(sorted(options, key=lambda option: option.start)) if answers or len(options) > 1 else ()

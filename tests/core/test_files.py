@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from uie.core.files import promote, replacing_file, staging_folder
+from uie.core.files import promote, remove_leftovers, replacing_file, staging_folder, write_json
 
 
 def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path):
@@ -29,3 +29,18 @@ def test_an_interrupted_promotion_puts_the_earlier_folder_back(tmp_path, monkeyp
         promote(staged, tmp_path / "model")
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert (tmp_path / "model" / "weights").read_text() == "earlier"
+
+
+def test_a_replaced_file_stays_private(tmp_path):
+    path = tmp_path / "private.json"
+    path.touch(mode=0o600)
+    write_json(path, 1)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("1\n", 0o600)
+
+
+def test_leftovers_are_found_by_the_name_as_it_is(tmp_path):
+    ours, theirs = tmp_path / ".a[1].01234567.partial", tmp_path / ".a1.01234567.partial"
+    ours.touch()
+    theirs.touch()
+    remove_leftovers(tmp_path / "a[1]")
+    assert (ours.exists(), theirs.exists()) == (False, True)

@@ -8,7 +8,7 @@ from uie.core.errors import DataError, SchemaError
 from uie.core.prompts import build_prompt
 from uie.core.schema import Node, Schema, class_question, escape
 
-names = st.text("ab [],，［］\\字", min_size=1, max_size=6).filter(lambda name: name == name.strip())
+names = st.text("ab [],，、［］\\字", min_size=1, max_size=6).filter(lambda name: name == name.strip())
 
 
 def test_every_spelling_of_a_schema_gives_the_same_tree():
@@ -62,9 +62,10 @@ def endless():
         (endless(), f"limit of {limits.MAX_DEPTH}"),
         ([str(number) for number in range(limits.MAX_LABELS + 1)], "limit of 2,000 labels"),
         (f"a[{','.join(map(str, range(limits.MAX_OPTIONS + 1)))}]", "limit of 10,000 options"),
+        ("a\udcff", "broken character"),
         ("a" * 201, "limit of 200 characters"),
     ],
-    ids=lambda value: value[:20] if isinstance(value, str) else None,
+    ids=lambda value: ascii(value[:20]) if isinstance(value, str) else None,
 )
 def test_a_bad_schema_is_refused_with_its_cause(schema, cause):
     with pytest.raises(SchemaError, match=cause):
@@ -92,3 +93,7 @@ def test_a_span_must_be_where_it_says():
         Span.of("abc", 1, 9)
     with pytest.raises(DataError):
         Document("abc", (Span(0, 1, "b"),))
+
+
+def test_a_lone_option_may_hold_an_enumeration_comma():
+    assert Schema.parse(class_question("类", ["甲、乙"], "ch")).roots[0].option_names == ("甲、乙",)

@@ -1,5 +1,6 @@
 import json
 import pickle
+import random
 
 import pytest
 from hypothesis import given
@@ -104,6 +105,12 @@ BAD = [
     ("a: {$patterns: [[0-9]]}", "in quotes"),
     ("a: {$words: []}", "no value"),
     ("a: {$words_file: absent.txt}", "Cannot read the word list"),
+    ("a: {$words_file: ~no-such-user/a.txt}", "Cannot read the word list"),
+    ('a: {$words_file: "a\\0"}', "no file can have that name"),
+    ('"\\U99999999"', "out of range"),
+    (f"a: {{$patterns: '{'[' * 50_000}'}}", "not a regular expression"),
+    (f"a: {{$patterns: '{'()' * 100_001}'}}", "200,000 steps"),
+    (f"a: &a [{'x,' * 400}]\nb:\n" + "- $patterns: *a\n" * 400, "100,000 entries"),
     ("a: {$threshold: 70}", "from 0 to 1"),
     ("a: {$threshold: 0.1, $threshold: 0.2}", "one value"),
     ("a: {$words: x, $threshold: 0.2}", "not asked"),
@@ -159,3 +166,24 @@ def test_a_schema_with_rules_is_a_value(load, tmp_path):
 
 def test_the_repr_that_stored_runs_hash_is_unchanged():
     assert repr(Span(0, 1, "a")) == "Span(start=0, end=1, text='a', label='', probability=1.0)"
+
+
+def test_a_word_list_may_come_from_a_spreadsheet_or_from_joined_files(load, tmp_path):
+    (tmp_path / "words.txt").write_bytes('"Li, Wu"\r\n\ufeffoslo\r"The ""Q"""\n"ok"\n'.encode("utf-8-sig"))
+    assert load("a: {$words_file: words.txt}").roots[0].rule.words.split("\n") == ['"ok"', "Li, Wu", 'The "Q"', "oslo"]
+
+
+@pytest.mark.parametrize("name", ["schema.json", "schema.yaml"])
+def test_a_changed_file_is_refused_or_gives_a_schema_that_can_be_stored(load, name):
+    sound = json.dumps({"a": {"$words": ["x"], "b": {"$patterns": r"(\d){2}", "$reach": 3}}, "c[d,e]": None})
+    pieces = [*"\"'\\[]{}(),:&*!$#\n\0、", "\\ud83d", "\\U99999999", ""]
+    chance, stored = random.Random(name), []
+    for _ in range(300):
+        at = chance.randrange(len(sound))
+        try:
+            schema = load(sound[:at] + chance.choice(pieces) + sound[at + chance.randrange(2) :], name)
+        except SchemaError:
+            continue
+        stored.append(json.dumps(schema.to_json(), ensure_ascii=False).encode())
+        assert load(stored[-1], "stored.json") == schema.without_rules()
+    assert 0 < len(stored) < 300

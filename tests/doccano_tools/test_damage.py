@@ -23,6 +23,8 @@ BAD = {
     '{"text": "B\\ud83d", "label": ["a"]}': "half of a character",
     '{"text": "Bo", "entities": [], "relations": [{"from_id": 9057, "to_id": 1, "type": "r"}]}': "9057",
     json.dumps({"text": "a b", "entities": TWICE, "relations": [{"from_id": 1, "to_id": 1, "type": "r"}]}): "several",
+    '{"text": "Bo", "annotations": {"label": "a"}}': "must be a list",
+    json.dumps({"uie_format": 1, "text": "a", "entities": [TWICE[0] | {"object_only": True}]}): "no relation points",
     "17": "17 is not a JSON object",
 }
 DAMAGED = "\n".join([GOOD, *BAD])
@@ -88,3 +90,33 @@ def test_the_size_limit_holds_for_what_a_zip_unpacks_to(refusal, monkeypatch):
     monkeypatch.setattr(sources, "MAX_FILE_BYTES", 5_000)
     assert "larger than the limit" in refusal(GOOD + " " * 5_000)
     assert "Unpacked" in refusal({"a.jsonl": GOOD + " " * 3_000, "b.jsonl": GOOD + " " * 3_000})
+
+
+def test_the_spans_of_a_record_have_a_limit_together(read, refusal):
+    row = {"text": "字" * MAX_TEXT_LENGTH, "label": [[0, MAX_TEXT_LENGTH, label] for label in "abcdefghij"]}
+    assert len(read([row]).documents[0].entities) == 10
+    row["label"].append([0, 1, "k"])
+    assert "10,000,000 characters" in refusal([row])
+
+
+def test_links_between_spans_with_many_labels_count_in_full(refusal):
+    spans = [TWICE[0] | {"label": f"p{number}"} for number in range(224)]
+    row = {"text": "a b", "entities": spans, "relations": [{"from_id": 1, "to_id": 1, "type": "r"}]}
+    assert f"{MAX_ANNOTATIONS:,} annotations" in refusal([row])
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"text": "Ida", "tone": "good", "annotator": 1, "annotation_id": 1, "id": 1}
+        | {"label": [{"start": 0, "end": 3, "labels": ["p"]}]},
+        {"Comments": [], "relations": [], "entities": [], "uie_columns": {}, "label": ["stale"], "text": "Ida"},
+    ],
+)
+def test_keys_out_of_order_are_refused_where_the_order_has_a_meaning(refusal, row):
+    assert "'s order" in refusal([row])
+
+
+def test_a_question_is_named_as_a_label_is(read):
+    row = {"uie_format": 1, "text": "a", "classes": [{"label": "x", "question": " cafe\u0301 "}]}
+    assert read([row]).documents[0].choices[0].question == "caf\xe9"

@@ -130,3 +130,40 @@ def test_a_relation_to_white_space_is_left_out_with_it(read):
     export = read([{"text": TEXT, **GRAPH, "entities": [blank, ENTITIES[1]]}])
     assert not export.documents[0].relations
     assert "left out with them: 1" in " ".join(export.notes)
+
+
+@pytest.mark.parametrize("header", ["id,text,label,user", "id,text,label,note"])
+def test_one_spoilt_id_does_not_change_how_a_csv_is_read(facts, refusal, save, header):
+    labels = save('[{"id": 4, "text": "food"}]', "labels.json")
+    table = f"{header}\n1,Soup,4,1\n2,Stew,4.0,1\n3,Tea,,\n"
+    assert facts(table, label_file=labels) == {"Soup is food", "Stew is food"}
+    for cell in ("n/a", "#DIV/0!"):
+        assert "line 5" in refusal(f"{table}4,Pie,{cell},1\n", label_file=labels)
+
+
+@pytest.mark.parametrize(("person", "place"), [("4", "5"), ("person", "place")])
+def test_a_csv_with_offsets_gives_spans(facts, save, person, place):
+    labels = save('[{"id": 4, "text": "person"}, {"id": 5, "text": "place"}]', "labels.json")
+    table = f"end_offset,id,label,start_offset,text,user\n3,1,{person},0,{TEXT},1\n13,1,{place},9,{TEXT},1\n"
+    assert facts(table, label_file=labels) == SPANS
+
+
+def test_an_id_saved_as_a_string_is_still_an_id(facts, save):
+    rows = [{"text": TEXT, "annotations": [{"label": "1", "start_offset": 0, "end_offset": 3, "user": 1}]}]
+    assert facts(rows, label_file=save('[{"id": 1, "text": "person"}]', "labels.json")) == {"person: Ida"}
+
+
+@pytest.mark.parametrize("form", ["text,label\n{},a\n", "{}\ta\n", "__label__a {}\n"])
+def test_joined_files_may_each_have_a_bom(facts, form):
+    assert facts("".join("\ufeff" + form.format(text) for text in ("Soup", "Tea"))) == {"Soup is a", "Tea is a"}
+
+
+def test_a_header_with_other_names_is_not_a_text(facts, refusal):
+    lines = "".join(f"Tea {number}\t{'ab'[number % 2]}\n" for number in range(6))
+    assert "line 1: ['tweet', 'mood'] looks like a header" in refusal("tweet\tmood\n" + lines)
+    assert facts("tweet\tmood\n" + lines, skip_invalid=True) == facts(lines)
+    assert "tweet is a" in facts("tweet\ta\n" + lines)
+
+
+def test_swapped_columns_are_refused_though_their_texts_repeat(refusal):
+    assert "swapped" in refusal("".join(f"{'ab'[n % 2]}\tThe soup was cold on day {n}\n" for n in range(20)))

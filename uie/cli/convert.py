@@ -57,8 +57,8 @@ def run(arguments: argparse.Namespace) -> None:
         print(note)
     print(f"Wrote train, dev and test as samples (.txt) and as documents (.jsonl) to {arguments.save_dir}.\n")
     samples = {
-        "samples": [len(part) for part in done.samples.values()],
-        "negative samples": [sum(sample.is_negative for sample in part) for part in done.samples.values()],
+        "samples": [done.samples[split, False] + done.samples[split, True] for split in done.documents],
+        "negative samples": [done.samples[split, True] for split in done.documents],
     }
     print(label_table(done.documents, samples))
     print(f"\nSchema ({done.language}): {json.dumps(done.schema.to_json(), ensure_ascii=False)}")

@@ -34,6 +34,7 @@ class AnswerIndex:
             self._spans[relation.label][relation.subject].append(relation.object)
         for choice in document.choices:
             self._choices[choice.subject].append(choice)
+        self.labels = self._spans.keys()  # those that have any span
 
     def spans(self, node: Node, parent: Span | None) -> tuple[Span, ...]:
         """In text order."""
@@ -42,12 +43,12 @@ class AnswerIndex:
 
     def choices(self, node: Node, parent: Span | None) -> tuple[Choice, ...]:
         """Best first."""
-        if not node.options:
+        if not (node.options and parent in self._choices):
             return ()
         offered = node.option_names
         found = {
             choice.option: choice
-            for choice in self._choices.get(parent, ())
+            for choice in self._choices[parent]
             if choice.question in ("", node.label) and choice.option in offered
         }
         return tuple(sorted(found.values(), key=lambda choice: -choice.probability))

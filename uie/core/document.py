@@ -69,6 +69,12 @@ class Document:
             if not self.text.startswith(span.text, span.start):
                 raise DataError(f"The text does not have {shorten(span.text)} at {span.start}-{span.end}.")
 
+    def distinct_spans(self) -> list[Span]:
+        """The entities, and then the spans that only a relation or a class names."""
+        ends = (span for relation in self.relations for span in (relation.subject, relation.object))
+        subjects = (choice.subject for choice in self.choices if choice.subject)
+        return list(dict.fromkeys((*self.entities, *ends, *subjects)))
+
     @property
     def is_empty(self) -> bool:
         return not (self.entities or self.relations or self.choices)

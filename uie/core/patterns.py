@@ -9,7 +9,7 @@ SPACED_LETTER = (
 )
 # An escape with its braces, a set, a quantifier with its least count, or any other character.
 _PIECE = regex.compile(
-    r"""\\[pPN]\{[^}]*\} | \\. | \[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]
+    r"""\\[pPN]\{[^}]*\}? | \\. | \[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]?
     | \{(?P<least>[\d\s]*+)(?:,[\d\s]*+)?\}[+?]? | (?P<plus>\+)[+?]? | [*?][+?]? | \S""",
     regex.VERBOSE | regex.DOTALL,
 )
@@ -20,11 +20,13 @@ def compile_pattern(pattern: str, ignore_case: bool) -> regex.Pattern[str]:
 
 
 def unrolled_size(pattern: str, limit: int) -> int:
-    """About how many steps the pattern compiles to, counted until they pass the limit.
+    """About how many steps the pattern compiles to, and at least its length, counted until they pass the limit.
 
     `regex` copies a repeated part once for each time that it must match, and its timeout does not cover that:
     `((a{999}){999}){999}` would fill the memory.
     """
+    if len(pattern) > limit:
+        return len(pattern)
     outer: list[int] = []  # what stands before each open bracket
     total = last = 0
     for piece in _PIECE.finditer(pattern):
@@ -40,4 +42,4 @@ def unrolled_size(pattern: str, limit: int) -> int:
             total, last = total + 1, 1
         if total > limit:
             break
-    return total
+    return max(total, len(pattern))
