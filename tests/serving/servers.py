@@ -9,13 +9,13 @@ import time
 from contextlib import contextmanager
 
 import httpx
-import uvicorn
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.tiny import ROOT
 from uie.serving.access import Access
 from uie.serving.app import create_app
 from uie.serving.limits import Limits
+from uie.serving.listening import server_of
 
 COMMAND = [sys.executable, "-c", "import sys; from uie.cli.main import main; sys.exit(main())", "serve"]
 
@@ -46,7 +46,7 @@ def command(*arguments, **variables):
 def threaded(model=None, graph=None, work=1_000_000, requests=256):
     """A client of a server in this process, where a test can hold the model up."""
     app = create_app(model, graph, Access(None, frozenset()), Limits(work, requests))
-    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", log_config=None))
+    server = server_of(app)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -97,6 +98,16 @@ def test_a_full_queue_turns_requests_away_until_it_empties(model, limits):
         model.released.set()
         assert {response.result().status_code for response in responses} == {200}
         assert client.post("/extract", json={"texts": ["four"]}).status_code == 200
+
+
+def test_a_client_that_waits_for_the_model_keeps_its_connection(model, monkeypatch):
+    monkeypatch.setattr("uie.serving.connections.IDLE_SECONDS", 0.2)
+    with threaded(model) as client, ThreadPoolExecutor(1) as clients:
+        response = clients.submit(client.post, "/extract", json={"texts": ["hold"]})
+        assert model.holding.wait(60)
+        time.sleep(0.5)
+        model.released.set()
+        assert response.result().status_code == 200
 
 
 def test_the_work_of_a_client_that_has_gone_is_dropped(model):

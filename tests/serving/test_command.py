@@ -35,6 +35,7 @@ def test_another_address_needs_a_key_or_a_flag(refusal, monkeypatch, tmp_path):
     assert "would have listened" in refusal("--host", "0.0.0.0", "--allow_anyone")
     (path := tmp_path / "key").write_bytes(b"\xef\xbb\xbfsesame\r\n")
     assert "would have listened" in refusal("--host", "0.0.0.0", "--api_key_file", path)
+    assert "must hold one API key" in refusal("--api_key_file", "/dev/zero")
     monkeypatch.setenv("UIE_API_KEY", " ")
     assert "UIE_API_KEY must hold one API key" in refusal("--host", "0.0.0.0")
 

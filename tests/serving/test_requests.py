@@ -4,13 +4,14 @@ import codecs
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
-from tests.serving.servers import begin_post, command, metric, threaded
+from tests.serving.servers import begin_post, command, metric, threaded, wait_until
 from tests.tiny import ROOT, approximately
 from uie import UIE
-from uie.serving.limits import MAX_BODY_BYTES
+from uie.serving.limits import MAX_BODY_BYTES, MAX_HEAD_BYTES
 
 JSON = {"Content-Type": "application/json"}
 TEXTS = ["😀 <ann> met <张三>", "", "nothing", "<bob>"]
@@ -75,6 +76,7 @@ def test_many_clients_each_get_their_own_answers(client):
         (["private"], 422, "The body: Input should be an object"),
         ({"text": "private"}, 422, "'texts': Field required"),
         ({"texts": [], "shema": "private"}, 422, "'shema'"),
+        (dict.fromkeys(range(101), "private"), 422, "101 fields"),
         ({"texts": ["a", ["private"]]}, 422, "'texts.1': Input should be a valid string"),
         ({"texts": ["private"], "schema": []}, 422, "The schema is empty"),
         ({"texts": ["private"], "schema": [1e300]}, 422, "where a label belongs"),
@@ -105,11 +107,40 @@ def test_a_large_body_is_refused_unread_or_as_it_arrives(client):
     assert client.post("/extract", content=chunks, headers=JSON).status_code == 413
 
 
-def test_endless_headers_are_cut_off(client):
-    with socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60) as connection:
-        with pytest.raises(ConnectionError):
-            connection.sendall(b"GET /health HTTP/1.1\r\nLong: " + b"a" * 50_000_000)
-        assert client.get("/health").status_code == 200
+def test_the_answers_of_a_whole_request_are_limited(model, monkeypatch):
+    monkeypatch.setattr("uie.serving.jobs.MAX_REQUEST_ANSWERS", 12)
+    with threaded(model) as client:
+        for count, status in ((2, 200), (3, 413), (2, 200)):
+            assert client.post("/extract", json={"texts": ["<a> <b>"] * count, "schema": NESTED}).status_code == status
+
+
+def open_to(client):
+    return socket.create_connection(("127.0.0.1", client.base_url.port), timeout=60)
+
+
+@pytest.mark.parametrize(("size", "status"), [(MAX_HEAD_BYTES, b"200"), (MAX_HEAD_BYTES + 1, b"400")])
+def test_headers_are_taken_up_to_their_limit(client, size, status):
+    with open_to(client) as connection:
+        connection.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\nLong: ".ljust(size - 4, b"a") + b"\r\n\r\n")
+        assert connection.recv(12).endswith(status)
+
+
+@pytest.mark.parametrize("before", [b"", b"Transfer-Encoding: chunked\r\n\r\n0\r\n"])
+def test_endless_headers_are_cut_off_also_after_a_body(client, before):
+    with open_to(client) as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"GET /health HTTP/1.1\r\nHost: localhost\r\n" + before + b"Long: " + b"a" * 50_000_000)
+    assert client.get("/health").status_code == 200
+
+
+def test_a_client_that_stalls_loses_its_connection(monkeypatch):
+    monkeypatch.setattr("uie.serving.connections.IDLE_SECONDS", 0.05)
+    with threaded() as client:
+        for sent in (b"", b"GET /hea"):
+            with open_to(client) as connection, suppress(ConnectionError):
+                connection.sendall(sent)
+                assert connection.recv(1) == b""
+        with open_to(client) as connection, pytest.raises(ConnectionError):  # it asks, and never reads
+            wait_until(lambda: connection.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n" * 50))
 
 
 def test_a_body_that_never_comes_is_not_waited_for(model, monkeypatch):

@@ -8,10 +8,9 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
-from uie.core.errors import ModelError, UIEError
+from uie.core.errors import UIEError
 from uie.knowledge.queries import GraphIndex
 from uie.pages.assembly import RESULT_VIEW, assemble
 from uie.prediction.api import UIE
@@ -22,6 +21,7 @@ from uie.serving.gate import Gate
 from uie.serving.graph import add_graph
 from uie.serving.limits import Limits
 from uie.serving.metrics import Metrics
+from uie.serving.problems import response_to
 
 
 def create_app(model: UIE | None, graph: GraphIndex | None, access: Access, limits: Limits) -> ASGIApp:
@@ -61,7 +61,7 @@ def create_app(model: UIE | None, graph: GraphIndex | None, access: Access, limi
     if access.key:
         description.setdefault("components", {})["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
         description["security"] = [{"key": []}]
-    return Gate(app, {"/", "/openapi.json", *description["paths"]}, access, limits.requests, metrics)
+    return Gate(app, access, limits.requests, metrics)
 
 
 def _add_page(app: FastAPI) -> None:
@@ -76,22 +76,15 @@ def _add_page(app: FastAPI) -> None:
 
 def _add_errors(app: FastAPI) -> None:
     @app.exception_handler(UIEError)
-    async def bad_input(_: Request, error: UIEError) -> Response:
-        return respond({"detail": str(error)}, 500 if isinstance(error, ModelError) else 422)
+    @app.exception_handler(Exception)
+    async def failed(_: Request, error: Exception) -> Response:
+        return response_to(error)
 
     @app.exception_handler(RequestValidationError)
     async def bad_query(_: Request, error: RequestValidationError) -> Response:
-        return respond({"detail": invalid(error.errors()[0]).detail}, 422)
+        return response_to(invalid(error.errors()[0]))
 
     @app.exception_handler(404)
     async def no_route(_: Request, error: Exception) -> Response:
         remedy = "/openapi.json lists this server's. Extraction needs --model, and /graph needs --graph."
         return respond({"detail": f"There is no such route. {remedy}"}, 404)
-
-    @app.exception_handler(ClientDisconnect)
-    async def gone(_: Request, error: ClientDisconnect) -> Response:
-        return Response(status_code=499)  # only the metrics see it
-
-    @app.exception_handler(Exception)
-    async def fault(_: Request, error: Exception) -> Response:
-        return respond({"detail": "The server failed. Its log tells where."}, 500)

@@ -11,6 +11,7 @@ from typing import Any
 
 from uie.core.schema import Schema
 from uie.prediction.api import UIE
+from uie.prediction.walk import Extraction
 from uie.serving.jobs import Job
 from uie.serving.limits import too_busy
 from uie.serving.metrics import Metrics
@@ -96,13 +97,17 @@ class _Lane:
         texts = [text for own in batch.values() for text in own]
         try:
             with self._metrics.batch_seconds.time():
-                found = self._model.extractions(texts, schema)
-                outcomes: dict[Job, list[Any] | Exception] = {
-                    job: [job.render(next(found)) for _ in own] for job, own in batch.items()
-                }
+                found = iter(list(self._model.extractions(texts, schema)))
         except Exception as error:
             if len(batch) == 1:
                 return dict.fromkeys(batch, error)
             return {job: self._run(schema, {job: own})[job] for job, own in batch.items()}  # whose fault was it?
         self._metrics.batch_texts.observe(len(texts))
-        return outcomes
+        return {job: _rendered(job, [next(found) for _ in own]) for job, own in batch.items()}
+
+
+def _rendered(job: Job, extractions: list[Extraction]) -> list[Any] | Exception:
+    try:
+        return list(map(job.render, extractions))
+    except Exception as error:
+        return error

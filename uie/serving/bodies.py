@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from uie.core.errors import shorten
-from uie.serving.limits import BODY_SECONDS, MAX_BODY_BYTES, MAX_TEXTS, Refusal, too_large
+from uie.serving.limits import BODY_SECONDS, MAX_BODY_BYTES, MAX_FIELDS, MAX_TEXTS, Refusal, too_large
 
 
 def _listed(value: Any) -> Any:
@@ -92,11 +92,15 @@ async def read_body(request: Request, shape: type[Body]) -> Body:
         raise Refusal(415, "Send JSON, with the header 'Content-Type: application/json'.")
     raw = (await _bounded(request)).removeprefix(codecs.BOM_UTF8)
     try:
-        return shape.model_validate(from_json(raw, allow_inf_nan=False, cache_strings="keys"))
-    except ValidationError as error:
-        raise invalid(error.errors(include_input=False, include_url=False)[0]) from None
+        value = from_json(raw, allow_inf_nan=False, cache_strings="keys")
     except ValueError as error:
         raise Refusal(422, f"The body is not JSON in UTF-8, with whole characters only: {error}.") from None
+    if isinstance(value, dict) and len(value) > MAX_FIELDS:  # Pydantic would describe every unknown one
+        raise Refusal(422, f"The body has {len(value):,} fields. /openapi.json lists those that it may have.")
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        raise invalid(error.errors(include_input=False, include_url=False)[0]) from None
 
 
 def invalid(fault: Any) -> Refusal:

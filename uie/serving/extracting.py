@@ -12,7 +12,7 @@ from uie.prediction.walk import Extraction
 from uie.serving import bodies
 from uie.serving.batching import Batcher
 from uie.serving.bodies import read_body, respond
-from uie.serving.jobs import Intake, Render, bounded_result
+from uie.serving.jobs import BoundedResults, Intake, Render
 from uie.serving.limits import QUEUED_REQUESTS, Limits
 from uie.serving.metrics import Metrics
 from uie.serving.routes import post
@@ -21,8 +21,8 @@ from uie.serving.routes import post
 def add_extraction(app: FastAPI, model: UIE, limits: Limits, metrics: Metrics) -> None:
     intake, batcher = Intake(model, limits.work), Batcher(model, QUEUED_REQUESTS * limits.work, metrics)
 
-    async def answer(request: Request, texts: list[str], labels: Any, render: Render = bounded_result) -> list[Any]:
-        job = intake.job(texts, labels, render)
+    async def answer(request: Request, texts: list[str], labels: Any, render: Render | None = None) -> list[Any]:
+        job = intake.job(texts, labels, render or BoundedResults())
         batcher.submit(job)
         leaving = asyncio.ensure_future(request.receive())  # after the body, only a disconnection can come
         leaving.add_done_callback(lambda _: job.done.cancel())

@@ -3,15 +3,16 @@
 import logging
 import time
 import traceback
-from collections.abc import Collection
 
+from fastapi import FastAPI, Request
+from fastapi.routing import APIRoute
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from uie.serving.access import OPEN_PATHS, Access
-from uie.serving.bodies import respond
-from uie.serving.limits import Refusal, too_busy
+from uie.serving.limits import too_busy
 from uie.serving.metrics import Metrics
+from uie.serving.problems import EXPECTED, response_to
 
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 _NEVER_BUSY = (*OPEN_PATHS, "/info", "/metrics")
@@ -20,16 +21,18 @@ log = logging.getLogger(__name__)
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, routes: Collection[str], access: Access, seats: int, metrics: Metrics) -> None:
+    def __init__(self, app: FastAPI, access: Access, seats: int, metrics: Metrics) -> None:
         self._app = app
-        self._routes = routes
+        routes = [route for route in app.routes if isinstance(route, APIRoute)]
+        self._paths = {*OPEN_PATHS, *(route.path for route in routes)}
+        self._posts = {route.path: route.endpoint for route in routes if route.methods == {"POST"}}
         self._access = access
         self._seats = seats
         self._metrics = metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started, status = time.perf_counter(), 500
-        route = scope["path"] if scope["path"] in self._routes else "other"
+        started, status = time.perf_counter(), 0
+        route = scope["path"] if scope["path"] in self._paths else "other"
 
         async def watched(message: Message) -> None:
             nonlocal status
@@ -41,18 +44,22 @@ class Gate:
         try:
             self._access.check(route, Headers(scope=scope))
             await (self._app if route in _NEVER_BUSY else self._seated)(scope, receive, watched)
-        except Refusal as refusal:
-            await respond({"detail": refusal.detail}, refusal.status_code, refusal.headers)(scope, receive, watched)
-        except Exception as error:  # the app has answered 500. The message is left out, as it may quote a text
-            log.error("%s in %s\n%s", type(error).__name__, route, "".join(traceback.format_tb(error.__traceback__)))
-        self._metrics.requests.labels(route, status).inc()
-        self._metrics.request_seconds.labels(route).observe(time.perf_counter() - started)
+        except Exception as error:
+            if not isinstance(error, EXPECTED):  # its message is left out, as it may quote a text
+                where = "".join(traceback.format_tb(error.__traceback__))
+                log.error("%s in %s\n%s", type(error).__name__, route, where)
+            if not status:
+                await response_to(error)(scope, receive, watched)
+        self._metrics.count_request(route, status, time.perf_counter() - started)
 
     async def _seated(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not self._seats:
             raise too_busy()
         self._seats -= 1
         try:
-            await self._app(scope, receive, send)
+            # These need nothing of FastAPI's layers, which would show in a fast model's throughput.
+            endpoint = self._posts.get(scope["path"]) if scope["method"] == "POST" else None
+            responder = await endpoint(Request(scope, receive)) if endpoint else self._app
+            await responder(scope, receive, send)
         finally:
             self._seats += 1

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import FastAPI, Query, Response
 
-from uie.knowledge.queries import GraphIndex, UnknownEntity
+from uie.knowledge.queries import GraphIndex
 from uie.serving.bodies import Problem, respond
 from uie.serving.routes import PROBLEMS
 
@@ -26,7 +26,3 @@ def add_graph(app: FastAPI, graph: GraphIndex) -> None:
     def paths(source: str, target: str, max_hops: int = 4, limit: int = 10) -> Response:
         """Paths between two ids, the shortest first, along edges in either direction."""
         return respond(graph.paths(source, target, max_hops, limit))
-
-    @app.exception_handler(UnknownEntity)
-    async def unknown(_: Request, error: UnknownEntity) -> Response:
-        return respond({"detail": str(error)}, 404)

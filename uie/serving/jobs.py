@@ -12,10 +12,11 @@ from uie.core.schema import Schema
 from uie.prediction.api import MAX_TEXT_LENGTH, UIE
 from uie.prediction.prompt import PromptArchitecture
 from uie.prediction.walk import Extraction, Inquiry, Result
-from uie.serving.limits import MAX_ANSWERS, MAX_SCHEMA_BYTES, Refusal, too_large
+from uie.serving.limits import MAX_ANSWERS, MAX_REQUEST_ANSWERS, MAX_SCHEMA_BYTES, Refusal, too_large
 
 _CACHED_SCHEMAS, _CACHED_BYTES = 128, 4096
 _PROMPT_CHARACTERS = 256  # a longer list of options is asked in parts, and each part reads the text again
+_ASK_FOR_LESS = "Use a shallower schema, or send less text at a time."
 
 Render = Callable[[Extraction], Any]
 
@@ -78,16 +79,26 @@ class Intake:
         return _Weighed(schema, max(readings, 1), sum(lengths))
 
 
-def bounded_result(extraction: Extraction) -> Result:
+class BoundedResults:
     """A result repeats what was asked once under every parent that shares it, so it can double at each level."""
-    counts: dict[int, int] = {}
 
-    def count(inquiries: list[Inquiry]) -> int:
-        for inquiry in inquiries:
-            if id(inquiry) not in counts:
-                counts[id(inquiry)] = sum(1 + count(below) for below in inquiry.chosen.values())
-        return sum(counts[id(inquiry)] for inquiry in inquiries)
+    _answers = 0  # in the request so far
 
-    if count([root for root in extraction.roots if root.chosen]) > MAX_ANSWERS:
-        raise too_large("The number of answers for a text", MAX_ANSWERS, "Use a shallower schema or a shorter text.")
-    return extraction.to_result()
+    def __call__(self, extraction: Extraction) -> Result:
+        count = _count_answers(extraction.roots, {})
+        self._answers += count
+        if count > MAX_ANSWERS:
+            raise too_large("The number of answers for a text", MAX_ANSWERS, _ASK_FOR_LESS)
+        if self._answers > MAX_REQUEST_ANSWERS:
+            raise too_large("The number of answers for a request", MAX_REQUEST_ANSWERS, _ASK_FOR_LESS)
+        return extraction.to_result()
+
+
+def _count_answers(inquiries: list[Inquiry], counted: dict[int, int]) -> int:
+    total = 0
+    for inquiry in inquiries:
+        if inquiry.chosen:
+            if id(inquiry) not in counted:
+                counted[id(inquiry)] = sum(1 + _count_answers(below, counted) for below in inquiry.chosen.values())
+            total += counted[id(inquiry)]
+    return total

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from starlette.exceptions import HTTPException
-
 MAX_HEAD_BYTES = 65_536
 MAX_BODY_BYTES = 8_000_000
 MAX_SCHEMA_BYTES = 500_000
 MAX_TEXTS = 1_000
-MAX_ANSWERS = 100_000  # for one text
-BODY_SECONDS = 30
+MAX_FIELDS = 100
+MAX_ANSWERS, MAX_REQUEST_ANSWERS = 100_000, 500_000  # for one text, and for all of a request's
+BODY_SECONDS = IDLE_SECONDS = 30
 QUEUED_REQUESTS = 8  # a queue holds the work of this many of the largest requests
 
 
@@ -21,8 +20,13 @@ class Limits:
     requests: int
 
 
-class Refusal(HTTPException):
-    """An answer other than 200. Its message goes to the client and nowhere else."""
+@dataclass(eq=False)
+class Refusal(Exception):
+    """An answer other than 200. Its detail goes to the client and nowhere else."""
+
+    status_code: int
+    detail: str
+    headers: dict[str, str] | None = None
 
 
 def too_large(what: str, limit: int, remedy: str) -> Refusal:

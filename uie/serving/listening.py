@@ -7,34 +7,12 @@ import socket
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from uie.core.errors import UIEError, shorten
 from uie.serving.access import KEY_VARIABLE, is_loopback
-from uie.serving.limits import MAX_HEAD_BYTES
+from uie.serving.connections import BoundedHttp
 
 log = logging.getLogger(__name__)
-
-
-class _BoundedHttp(HttpToolsProtocol):
-    """Uvicorn's quick parser would hold headers of any size, before any key is checked."""
-
-    _unfinished: int | None = None  # the bytes of a head that has not ended
-
-    def on_message_begin(self) -> None:
-        self._unfinished = 0
-        super().on_message_begin()
-
-    def on_headers_complete(self) -> None:
-        self._unfinished = None
-        super().on_headers_complete()
-
-    def data_received(self, data: bytes | memoryview) -> None:
-        if self._unfinished is not None:
-            self._unfinished += len(data)
-        super().data_received(data)
-        if (self._unfinished or 0) > MAX_HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"The headers are over the limit of {MAX_HEAD_BYTES:,} bytes.")
 
 
 def listen(host: str, port: int, may_be_public: bool) -> socket.socket:
@@ -57,11 +35,10 @@ def listen(host: str, port: int, may_be_public: bool) -> socket.socket:
     return listener
 
 
-def serve(app: ASGIApp, listener: socket.socket) -> None:
-    """Until SIGTERM or Ctrl+C, and then until the accepted requests are answered."""
+def server_of(app: ASGIApp) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
-        http=_BoundedHttp,
+        http=BoundedHttp,
         access_log=False,  # a query string holds what the user searched for
         log_level="warning",
         lifespan="off",
@@ -69,7 +46,12 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
         proxy_headers=False,
         server_header=False,
     )
-    server = uvicorn.Server(config)
+    return uvicorn.Server(config)
+
+
+def serve(app: ASGIApp, listener: socket.socket) -> None:
+    """Until SIGTERM or Ctrl+C, and then until the accepted requests are answered."""
+    server = server_of(app)
 
     def stop(*_: object) -> None:
         server.should_exit = True

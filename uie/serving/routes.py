@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
 from uie.serving.bodies import Problem
@@ -20,26 +19,11 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-class _DirectRoute(APIRoute):
-    """Hands the request straight over. With a fast model, FastAPI's solving of parameters shows in the throughput."""
-
-    def get_route_handler(self) -> Any:
-        return self.endpoint
-
-
 def post(app: FastAPI, path: str, request: type[BaseModel], response: type[BaseModel] | None = None) -> Callable:
-    """A decorator for a function from a `Request` to a `Response`."""
+    """A decorator for a function from a `Request` to a `Response`. The gate calls it directly."""
     schema = request.model_json_schema()
     body = {"required": True, "content": {"application/json": {"schema": _inlined(schema, schema.pop("$defs", {}))}}}
-    return lambda endpoint: app.router.add_api_route(
-        path,
-        endpoint,
-        methods=["POST"],
-        route_class_override=_DirectRoute,
-        openapi_extra={"requestBody": body},
-        responses=PROBLEMS,
-        response_model=response,
-    )
+    return app.post(path, openapi_extra={"requestBody": body}, responses=PROBLEMS, response_model=response)
 
 
 def _inlined(part: Any, definitions: dict[str, Any]) -> Any:
