@@ -113,11 +113,13 @@ def test_no_file_is_replaced_by_accident(model, tmp_path, capsys):
     path, output = write_rows(tmp_path / "in.jsonl", [{"text": "<a>"}]), tmp_path / "out.jsonl"
     output.write_text("mine")
     (tmp_path / "link.jsonl").symlink_to(path)
+    (tmp_path / "book.xlsx").touch()
     for words, message in [
         ([path, "--output", output], "Add --overwrite"),
         ([path, "--output", tmp_path / "link.jsonl", "--overwrite"], "would overwrite a file of the data"),
         ([tmp_path, "--output", output, "--overwrite"], "would overwrite a file of the data"),
         ([path, "--output", tmp_path / "out.xlsx"], "give --format"),
+        ([tmp_path / "book.xlsx"], "Save it as CSV"),
         ([tmp_path / "absent.txt"], "no file or folder"),
         ([path, "--encoding", "hex"], "not a text encoding"),
         (["--text", "a", "--ray", path], "Put the inputs before --ray"),
@@ -130,7 +132,7 @@ def test_no_file_is_replaced_by_accident(model, tmp_path, capsys):
             in subprocess.run(command(path, *model), stdout=appended, stderr=subprocess.PIPE).stderr
         )
     assert (output.read_text(), read_rows(path)) == ("mine", [{"text": "<a>"}])
-    assert len(list(tmp_path.iterdir())) == 3
+    assert len(list(tmp_path.iterdir())) == 4
     assert extract(path, *model, "--output", output, "--overwrite") == 0
     assert read_rows(output)[0]["result"]
 

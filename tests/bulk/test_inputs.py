@@ -14,6 +14,9 @@ from hypothesis import strategies as st
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from uie.bulk.inputs import GoodRecord, read_inputs
+from uie.bulk.parquet import count_parquet_rows
+from uie.bulk.sources import find_sources
+from uie.bulk.typesetting import as_written
 
 
 def read(path, content=None, **options):
@@ -47,6 +50,16 @@ def test_what_was_written_is_read(tmp_path_factory, pairs, separator, encoding):
 )
 def test_csv_as_people_save_it(tmp_path, content):
     assert read(tmp_path / "a.csv", content) == [{"id": "1", "text": "ann"}]
+
+
+def test_a_csv_of_one_column_has_no_separator(tmp_path):
+    assert read(tmp_path / "a.csv", 'text\na\tb\n"c, d"\ne; f\n') == [{"text": it} for it in ("a\tb", "c, d", "e; f")]
+
+
+def test_a_header_is_looked_for_only_near_the_top(tmp_path):
+    assert read(tmp_path / "a.csv", "a" * 200_000 + "\ntext\n" + "b" * 200_000) == [{"text": "b" * 200_000}]
+    assert "there is no 'text'" in read(tmp_path / "a.csv", "a" * 250_000 + "\ntext\nb")[0]
+    assert "it is empty" in read(tmp_path / "a.csv", "\ufeff\r\n")[0]
 
 
 def test_a_broken_csv_row_costs_only_itself(tmp_path):
@@ -102,6 +115,18 @@ def test_parquet_values_become_json(tmp_path):
     assert "cannot be read as Parquet" in read(path, path.read_bytes()[:-20])[0]
 
 
+def test_damaged_parquet_gives_its_own_rows_or_a_message_of_one_line(tmp_path):
+    path, rows = tmp_path / "a.parquet", [{"text": f"<{number}>"} for number in range(4)]
+    options = {"row_group_size": 2, "store_schema": False, "write_statistics": False, "write_page_checksum": True}
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), path, **options)
+    whole = path.read_bytes()
+    for at in range(len(whole)):
+        found = read(path, whole[:at] + bytes([whole[at] ^ 0x82]) + whole[at + 1 :])
+        count_parquet_rows(*find_sources([path]))
+        messages = [row for row in found if isinstance(row, str)]
+        assert all(map(str.isprintable, messages)) if messages else found == rows
+
+
 def write_pdf(path, *pages, **passwords):
     writer = pypdf.PdfWriter()
     font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
@@ -128,6 +153,39 @@ def test_pdf(tmp_path):
     assert "has a password" in read(write_pdf(path, "ann", user_password="secret"))[0]
     assert read(write_pdf(path, "ann", user_password="", owner_password="secret"))[0]["text"] == "ann"
     assert "larger than the limit" in read(write_pdf(path, "a" * 9_000_000))[0]
+
+
+def test_a_printed_paragraph_is_read_as_it_was_written(tmp_path, browser):
+    paragraphs = ["Report", "The chief financial officer of Pacific Office Supplies flew to Sheffield, " * 5 + "twice."]
+    with browser.new_page() as page:
+        page.set_content("".join(f"<p>{paragraph}</p>" for paragraph in paragraphs))
+        printed = page.pdf()
+    assert read(tmp_path / "a.pdf", printed)[0]["text"].split("\n") == paragraphs
+
+
+@pytest.mark.parametrize(
+    ("typeset", "written"),
+    [
+        ("⻄安市⼈⺠路的⽤⼾，ﬁrst oﬀice ２㎡", "西安市人民路的用户，first office ２㎡"),
+        ("合同\n" + "字" * 20 + "马文\n龙签署\n附件", "合同\n" + "字" * 20 + "马文龙签署\n附件"),
+        ("word " * 9 + "Coca-\nCola", "word " * 9 + "Coca-Cola"),
+        *((kept, kept) for kept in ("Ann\nBob\n\nCy", "字" * 30 + "。\n字", "王力 " + "字" * 30 + "\n李四")),
+    ],
+)
+def test_typesetting_is_undone(typeset, written):
+    assert as_written(typeset) == written
+
+
+def test_docx_in_the_strict_form_with_pinyin_and_a_text_box(tmp_path, monkeypatch):
+    ruby = "<r><ruby><rt><r><t>jīng</t></r></rt><rubyBase><r><t>京</t></r></rubyBase></ruby></r>"
+    box = "<r><pict><txbxContent><p><r><t>box</t></r></p></txbxContent></pict></r>"
+    body = f"<body><p><r><t>北</t></r>{ruby}<r><t>市</t></r>{box}</p></body>"
+    with zipfile.ZipFile(path := tmp_path / "a.docx", "w") as archive:
+        opening = '<document xmlns="http://purl.oclc.org/ooxml/wordprocessingml/main">'
+        archive.writestr("word/document.xml", f"{opening}{body}</document>")
+    assert read(path)[0]["text"] == "北京市\nbox"
+    monkeypatch.setattr("uie.bulk.documents.MAX_TAGS", 20)
+    assert "limit of 20 XML tags" in read(path)[0]
 
 
 def test_docx(tmp_path):

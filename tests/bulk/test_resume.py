@@ -1,3 +1,4 @@
+import json
 import subprocess
 import time
 
@@ -6,6 +7,8 @@ import pytest
 from tests import tiny
 from tests.bulk.commands import command, extract, kill_after, read_rows, varied_rows, write_rows
 from uie.bulk.answering import Answerer
+from uie.bulk.journal import Journal
+from uie.core.errors import UIEError
 
 
 @pytest.mark.parametrize(
@@ -51,6 +54,29 @@ def test_a_different_job_is_not_resumed(planted, tmp_path, capsys):
     assert "is damaged" in capsys.readouterr().err
     assert extract(*job, "--overwrite") == 0
     assert [row["text"] for row in read_rows(output)] == [row["text"] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("lines", "change"),
+    [
+        (b"a\nB\n", {}),
+        (b"a\nb\n", {"job": None}),
+        *((b"a\nb\n", {"tally": {"records": 2, "size": 4} | it}) for it in ({"records": 1}, {"size": -1}, {"bad": ""})),
+    ],
+)
+def test_a_damaged_journal_is_never_resumed(tmp_path, lines, change):
+    def begun(overwrite=False):
+        (journal := Journal(tmp_path)).begin({}, overwrite)
+        return journal
+
+    begun().extend([(b"a\n", False), (b"b\n", False)])
+    state = tmp_path / "job.json"
+    state.write_text(json.dumps(json.loads(state.read_text()) | change))
+    (tmp_path / "lines").write_bytes(lines)
+    with pytest.raises(UIEError, match="is damaged"):
+        begun()
+    begun(overwrite=True).extend([(b"c\n", False)])
+    assert list(begun()) == [b"c\n"]
 
 
 def test_standard_input_is_resumed_and_a_second_run_is_kept_out(planted, tmp_path, capsys):

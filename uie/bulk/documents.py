@@ -10,14 +10,19 @@ from doccano_tools.limits import MAX_TEXT_LENGTH
 from uie.bulk.records import TOO_LONG, Record, Unreadable, record_of
 from uie.bulk.sources import Source
 from uie.bulk.text_files import origin
+from uie.bulk.typesetting import as_written
 from uie.core.errors import shorten
 
 MAX_UNPACKED_BYTES = 64 * 2**20  # of a DOCX's body, or of the drawing commands of a PDF's pages
 MAX_PAGE_BYTES = 8 * 2**20
+MAX_TAGS = 5_000_000  # in a DOCX's body. Each takes far more memory than its few bytes
 _TOO_LARGE = "unpacked, {} is larger than the limit of {} MiB. Split the file, or save its text as a .txt file."
 _NO_TEXT = "it holds no text. If it is a scan, run OCR on it first."
 _BODY = re.compile(r"word/document\d*\.xml")
-_NOT_SHOWN = ("del", "moveFrom", "Fallback")  # tracked deletions, and the second copy of a text box
+# Formatting, tracked deletions, a pronunciation above a word, and the second copy of a text box.
+_NOT_SHOWN = ("pPr", "rPr", "del", "moveFrom", "rt", "Fallback")
+_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"  # python-docx knows the same tags only by the other name
+_TRANSITIONAL = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
 def read_pdf(source: Source, text_column: str, encoding: str) -> Iterator[Record]:
@@ -52,7 +57,7 @@ def _page_texts(reader: Any) -> Iterator[str]:
         text = page.extract_text()
         if (length := length + len(text)) > MAX_TEXT_LENGTH:
             raise Unreadable(TOO_LONG)
-        yield text
+        yield as_written(text)
 
 
 def read_docx(source: Source, text_column: str, encoding: str) -> Iterator[Record]:
@@ -83,7 +88,10 @@ def _body(archive: zipfile.ZipFile) -> bytes:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others take unbounded memory
         raise zipfile.BadZipFile("an unusual compression")
     with archive.open(member) as part:
-        return part.read(member.file_size)
+        body = part.read(member.file_size)
+    if body.count(b"<") > MAX_TAGS:
+        raise Unreadable(f"it has more than the limit of {MAX_TAGS:,} XML tags. Save its text as a .txt file.")
+    return body.replace(_STRICT, _TRANSITIONAL, 1)
 
 
 def _text_of(element: Any) -> str:
@@ -93,7 +101,9 @@ def _text_of(element: Any) -> str:
         return ""
     inner = "".join(map(_text_of, element))
     if name == "r":
-        return (element.text or "") + (inner and f"\n{inner}")  # a run may hold a text box
+        return (element.text or "") + inner
+    if name == "txbxContent":  # a text box, within a run
+        return f"\n{inner}"
     if name == "tc":
         return inner.strip("\n") + "\t"
     return inner.removesuffix("\t") + "\n" if name in ("p", "tr") else inner

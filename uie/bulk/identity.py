@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import xxhash
 
 from uie.bulk.parcels import Inputs
-from uie.bulk.tables import count_parquet_rows
+from uie.bulk.parquet import count_parquet_rows
 from uie.checkpoints.checkpoint import DESCRIPTION, Checkpoint
 from uie.checkpoints.locate import locate
 from uie.core.names import DEFAULT_MODEL

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from uie.bulk import documents, tables, text_files
+from uie.bulk import delimited, documents, parquet, text_files
 from uie.bulk.records import BadRecord, GoodRecord, Record, Unreadable
 from uie.bulk.sources import Source, find_sources
 from uie.core.errors import DataError, UIEError
@@ -15,8 +15,8 @@ _READERS: dict[str, Callable[[Source, str, str], Iterator[Record]]] = {
     "lines": text_files.read_lines,
     "jsonl": text_files.read_lines,
     "json": text_files.read_json,
-    "csv": tables.read_csv,
-    "parquet": tables.read_parquet,
+    "csv": delimited.read_csv,
+    "parquet": parquet.read_parquet,
     "pdf": documents.read_pdf,
     "docx": documents.read_docx,
 }
@@ -39,7 +39,7 @@ def read_sources(sources: Sequence[Source], text_column: str, encoding: str | No
     except (LookupError, UnicodeError):
         raise UIEError(f"--encoding {encoding} is not a text encoding. Examples: utf-8, gbk, cp1252.") from None
     if any(source.kind == "parquet" for source in sources):
-        tables.import_pyarrow()
+        parquet.import_pyarrow()
     return (record for source in sources for record in _read(source, text_column, encoding))
 
 

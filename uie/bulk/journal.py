@@ -4,16 +4,17 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
+import xxhash
 from filelock import FileLock, Timeout
 
 from uie.core.errors import UIEError
 from uie.core.files import read_json_object, remove_leftovers, write_json
 
-FORMAT = 1
+FORMAT = 2
 _SECONDS_BETWEEN_SAVES = 1.0
 _START_AGAIN = "add --overwrite to start again"
 
@@ -30,6 +31,7 @@ class Journal:
         self.folder, self.lines_file, self._state = folder, folder / "lines", folder / "job.json"
         self.tally = Tally()
         self._identity: dict[str, Any] = {}
+        self._hash = xxhash.xxh3_64()  # of the lines that the tally counts
 
     @classmethod
     @contextmanager
@@ -63,6 +65,7 @@ class Journal:
             if not overwrite:
                 raise
             self.clear()
+            self._hash.reset()
         with self.lines_file.open("ab") as file:
             file.truncate(self.tally.size)
 
@@ -71,19 +74,24 @@ class Journal:
             return Tally()
         try:
             stored = read_json_object(self._state)
-            if stored["format"] != FORMAT:
-                raise KeyError
-            tally, earlier = Tally(**stored["tally"]), stored["job"]
-            if self.lines_file.stat().st_size < tally.size:
-                raise KeyError
-        except (UIEError, KeyError, TypeError, FileNotFoundError):
-            raise UIEError(f"{self.folder} is damaged, or is from a later release: {_START_AGAIN}.") from None
+            tally, earlier = Tally(**stored["tally"]), dict(stored["job"])
+            with self.lines_file.open("rb") as file:
+                while file.tell() < tally.size and (block := file.read(min(1 << 20, tally.size - file.tell()))):
+                    self._hash.update(block)
+            is_whole = stored["format"] == FORMAT and stored["checksum"] == self._checksum(tally)
+        except (ValueError, KeyError, TypeError, FileNotFoundError):
+            is_whole = False
+        if not is_whole:
+            raise UIEError(f"{self.folder} is damaged, or is from another release: {_START_AGAIN}.")
         if changed := [name for name, value in self._identity.items() if earlier.get(name) != value]:
             raise UIEError(
                 f"{self.folder} holds {tally.records:,} records of a job that differs in {' and '.join(changed)}. "
                 f"Run that job's command to finish it, or {_START_AGAIN}."
             )
         return tally
+
+    def _checksum(self, tally: Tally) -> str:
+        return xxhash.xxh3_64_hexdigest(self._hash.digest() + ascii(astuple(tally)).encode())
 
     def extend(self, lines: Iterable[tuple[bytes, bool]]) -> None:
         """Each is a record's line, and whether the record is bad."""
@@ -93,9 +101,11 @@ class Journal:
             def save() -> None:
                 file.flush()
                 os.fsync(file.fileno())
-                write_json(self._state, {"format": FORMAT, "job": self._identity, "tally": asdict(tally)})
+                progress = {"tally": asdict(tally), "checksum": self._checksum(tally)}
+                write_json(self._state, {"format": FORMAT, "job": self._identity, **progress})
 
             for line, is_bad in lines:
+                self._hash.update(line)
                 tally.size += file.write(line)
                 tally.records += 1
                 tally.bad += is_bad

@@ -1,13 +1,13 @@
 """What the output formats share."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from uie.bulk.records import Fields
 from uie.prediction.walk import Result
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+json_text = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Entry(NamedTuple):
@@ -24,9 +24,13 @@ class Entry(NamedTuple):
         return f"{self.place}: {self.error}" if self.error else self.place
 
 
+def read_entries(lines: Iterable[bytes]) -> Iterator[Entry]:
+    return (Entry(*json.loads(line)) for line in lines)
+
+
 def json_line(value: Any) -> bytes:
     """A lone surrogate, which UTF-8 cannot hold, becomes its JSON escape."""
-    return (_ENCODER.encode(value) + "\n").encode(errors="backslashreplace")
+    return (json_text(value) + "\n").encode(errors="backslashreplace")
 
 
 def free_name(name: str, reserved: Collection[str], taken: Collection[str]) -> str:
@@ -36,19 +40,3 @@ def free_name(name: str, reserved: Collection[str], taken: Collection[str]) -> s
         while name in taken:
             name = f"input_{name}"
     return name
-
-
-class Found(NamedTuple):
-    label: str
-    answer: dict[str, Any]
-    parent: "Found | None"
-    depth: int
-
-
-def flatten(result: Result, parent: Found | None = None) -> Iterator[Found]:
-    """Every answer, each before its children."""
-    for label, answers in result.items():
-        for answer in answers:
-            found = Found(label, answer, parent, parent.depth + 1 if parent else 0)
-            yield found
-            yield from flatten(answer.get("relations", {}), found)

@@ -23,6 +23,11 @@ KINDS = {
     ".pdf": "pdf",
     ".docx": "docx",
 }
+_REMEDIES = {  # for files that would otherwise be taken for text
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "Save it as CSV in UTF-8."),
+    **dict.fromkeys((".doc", ".rtf", ".odt", ".wps"), "Save it as .docx."),
+    **dict.fromkeys((".gz", ".bz2", ".xz", ".zst", ".zip"), "Unpack it first."),
+}
 
 log = logging.getLogger(__name__)
 
@@ -54,6 +59,8 @@ def find_sources(paths: Sequence[Path], lines: bool | None = None, kind: str | N
         if not is_standard and not path.exists():
             raise UIEError(f"There is no file or folder at {path}. To give a text itself, use --text.")
         for file in _files_in(path) if not is_standard and path.is_dir() else [path]:
+            if not kind and (remedy := _REMEDIES.get(file.suffix.lower())):
+                raise UIEError(f"{file} is a kind of file that cannot be read. {remedy}")
             found = kind or KINDS.get(file.suffix.lower(), "text")
             by_line = found == "text" and (is_standard if lines is None else lines)
             sources.append(

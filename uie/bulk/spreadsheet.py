@@ -1,14 +1,22 @@
-"""CSV for Excel: a row for each answer."""
+"""CSV for Excel: a row for each answer.
+
+The header is known only after the last record. Until then a record is one line: its columns' names, a tab, and its
+cells, ready to be written.
+"""
 
 import csv
 import json
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple, TextIO
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from types import SimpleNamespace
+from typing import Any, TextIO
 
-from uie.bulk.rows import Entry, Found, flatten, free_name
+from uie.bulk.rows import Entry, free_name, json_line, json_text
 from uie.bulk.terminal import harmless
 from uie.core.errors import UIEError
+from uie.prediction.walk import Result
 
 MAX_CELL = 32_767  # Excel's limits. It counts UTF-16 units
 MAX_COLUMNS = 16_384
@@ -19,44 +27,58 @@ _OWN = (
 )
 # Excel would run the first, and round the second to 15 digits.
 _MISREAD = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)(\s*[-+=@＝＋－＠]|[\t\r])|[-+]?\d{16,}\Z")
+_row = csv.writer(SimpleNamespace(write=str)).writerow  # returns the row, as it does whatever `write` returns
 
 
-class _Terminal(NamedTuple):
-    file: TextIO
+def csv_line(entry: Entry) -> bytes:
+    error = safe_cell(entry.caption) if entry.error else ""
+    endings = list(_answer_rows(entry.result)) or [_row([""] * (len(_OWN) - 1) + [error])]
+    return _names_json(tuple(entry.fields)) + b"\t" + json_line([list(map(safe_cell, entry.fields.values())), endings])
 
-    def write(self, row: str) -> None:
-        self.file.write(harmless(row.removesuffix("\r\n"), one_line=False) + "\n")
+
+def _answer_rows(result: Result, parent: Sequence[Any] = ("",) * 4) -> Iterator[str]:
+    for label, answers in result.items():
+        label_cell = safe_cell(label)
+        for answer in answers:
+            span = label_cell, safe_cell(answer["text"]), answer.get("start"), answer.get("end")
+            yield _row((*span, round(answer["probability"], 6), answer.get("source", "model"), *parent, ""))
+            if "relations" in answer:
+                yield from _answer_rows(answer["relations"], span)
 
 
-def write_csv(file: TextIO, entries: Iterable[Entry]) -> None:
-    """Reads the entries twice, since the last may have a column of its own."""
-    columns = dict.fromkeys(name for entry in entries for name in entry.fields)
+# A record mostly has the columns of the one before it.
+_names_json = lru_cache(1)(lambda names: json_line(names).rstrip())
+_names = lru_cache(1)(json.loads)
+
+
+def write_csv(file: TextIO, lines: Iterable[bytes]) -> None:
+    """Reads the lines twice."""
+    columns = dict.fromkeys(name for line in lines for name in _names(line.partition(b"\t")[0]))
     header = ["record", *(free_name(name, ("record", *_OWN), columns) for name in columns), *_OWN]
     if len(header) > MAX_COLUMNS:
         raise UIEError(f"The inputs have {len(columns):,} columns, too many for a spreadsheet. Write JSONL instead.")
+    rows: Iterator[str] = chain([_row(map(safe_cell, header))], _rows(lines, columns))
+    if file.isatty():
+        rows = (harmless(row.removesuffix("\r\n"), one_line=False) + "\n" for row in rows)
     file.write("\ufeff")  # without it Excel does not take the file for UTF-8
-    writer = csv.writer(_Terminal(file) if file.isatty() else file)
-    writer.writerow(map(safe_cell, header))
-    for number, entry in enumerate(entries, 1):
-        carried = [safe_cell(entry.fields.get(name)) for name in columns]
-        repeated = [_cut(cell, _MAX_REPEATED) for cell in carried]
-        rows = [_answer_cells(found) for found in flatten(entry.result)]
-        for cells in rows or [[""] * (len(_OWN) - 1) + [safe_cell(entry.error and entry.caption)]]:
-            writer.writerow([number, *carried, *cells])
-            carried = repeated
+    file.writelines(rows)
 
 
-def _answer_cells(found: Found) -> list[Any]:
-    answer, above = found.answer, _span_cells(found.parent) if found.parent else [""] * 4
-    return [*_span_cells(found), round(answer["probability"], 6), answer.get("source", "model"), *above, ""]
-
-
-def _span_cells(found: Found) -> list[Any]:
-    return [safe_cell(found.label), safe_cell(found.answer["text"]), found.answer.get("start"), found.answer.get("end")]
+def _rows(lines: Iterable[bytes], columns: Iterable[str]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        names, _, rest = line.partition(b"\t")
+        cells, (first, *others) = json.loads(rest.decode())
+        carried = list(map(dict(zip(_names(names), cells, strict=True)).get, columns))
+        opening = _row([number, *carried]).removesuffix("\r\n")
+        yield f"{opening},{first}"
+        if 2 * len(opening) > _MAX_REPEATED:
+            opening = _row([number, *(_cut(cell or "", _MAX_REPEATED) for cell in carried)]).removesuffix("\r\n")
+        for ending in others:
+            yield f"{opening},{ending}"
 
 
 def safe_cell(value: Any) -> str:
-    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = "" if value is None else value if isinstance(value, str) else json_text(value)
     if not text.isascii():
         text = text.encode(errors="backslashreplace").decode()
     return _cut(f"'{text}" if not isinstance(value, float) and _MISREAD.match(text) else text, MAX_CELL)

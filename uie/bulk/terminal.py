@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import TextIO
+from typing import Any, NamedTuple, TextIO
 
-from uie.bulk.rows import Entry, Found, flatten
+from uie.bulk.rows import read_entries
+from uie.prediction.walk import Result
 
 # What a terminal would obey: C0 and C1 controls, and the marks that reverse the direction of a line.
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -24,28 +25,42 @@ def harmless_json(line: bytes) -> bytes:
     return _CONTROL.sub(lambda control: f"\\u{ord(control.group()):04x}", line.decode()).encode()
 
 
-def write_text(file: TextIO, entries: Iterable[Entry]) -> None:
+class Found(NamedTuple):
+    label: str
+    answer: dict[str, Any]
+    depth: int
+
+
+def _flatten(result: Result, depth: int = 0) -> Iterator[Found]:
+    """Every answer, each before its children."""
+    for label, answers in result.items():
+        for answer in answers:
+            yield Found(label, answer, depth)
+            yield from _flatten(answer.get("relations", {}), depth + 1)
+
+
+def write_text(file: TextIO, lines: Iterable[bytes]) -> None:
     in_colour = file.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     colours: dict[str, int] = {}
 
     def paint(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if in_colour and style else text
 
-    for entry in entries:
-        answers = list(flatten(entry.result))
+    for entry in read_entries(lines):
+        answers = list(_flatten(entry.result))
         for found in answers:
             colours.setdefault(found.label, _COLOURS[len(colours) % len(_COLOURS)])
-        lines = [paint(harmless(entry.caption), _DIM)]
+        shown = [paint(harmless(entry.caption), _DIM)]
         if entry.text:
             pieces = _pieces(entry.text.rstrip("\n"), answers)
             styled = ((piece, label and f"{_UNDERLINED};{colours[label]}") for piece, label in pieces)
-            lines.append("".join(paint(harmless(piece, one_line=False), style) for piece, style in styled))
+            shown.append("".join(paint(harmless(piece, one_line=False), style) for piece, style in styled))
         for found in answers:
             label = paint(harmless(found.label), str(colours[found.label]))
-            lines.append(
+            shown.append(
                 f"{'  ' * (found.depth + 1)}{label}: {harmless(found.answer['text'])}  {paint(_details(found), _DIM)}"
             )
-        file.write("\n".join(lines) + "\n\n")
+        file.write("\n".join(shown) + "\n\n")
 
 
 def _details(found: Found) -> str:

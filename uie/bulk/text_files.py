@@ -43,7 +43,9 @@ def check_text(text: str, encoding: str) -> None:
     if len(text) > MAX_LINE_LENGTH:
         raise Unreadable(f"the record is longer than the limit of {MAX_LINE_LENGTH:,} characters. Split it.")
     if found := _NOT_TEXT.search(text):
-        raise Unreadable(f"the byte 0x{ord(found.group()) & 0xFF:02x} is not {encoding} text. {NAME_THE_ENCODING}")
+        byte = ord(found.group()) & 0xFF
+        remedy = NAME_THE_ENCODING if byte else "If the file is UTF-16, add --encoding utf-16. Else remove the byte."
+        raise Unreadable(f"the byte 0x{byte:02x} is not {encoding} text. {remedy}")
 
 
 def origin(source: Source) -> Fields:

@@ -104,7 +104,6 @@ def _format_of(output: Path | None) -> str:
 
 
 def _runner(arguments: argparse.Namespace) -> "Runner":
-    from uie.bulk.cluster import Cluster
     from uie.bulk.job import in_this_process
 
     if arguments.ray is None:
@@ -113,6 +112,8 @@ def _runner(arguments: argparse.Namespace) -> "Runner":
         return in_this_process
     if arguments.ray not in ("local", "auto") and (":" not in arguments.ray or Path(arguments.ray).exists()):
         raise UIEError(f"--ray takes auto or HOST:PORT, not {arguments.ray!r}. Put the inputs before --ray.")
+    from uie.bulk.cluster import Cluster
+
     return Cluster(arguments.ray, arguments.workers)
 
 

@@ -5,13 +5,11 @@ from typing import Any, TextIO
 
 from uie.pages.assembly import RESULT_VIEW, SHARED, assemble, embedded
 
-GENERATOR = "uie extract results"  # near the top of the file, to tell an earlier page from other files
-
 
 def write_results_page(file: TextIO, entries: Iterable[tuple[str, str, Mapping[str, Any]]]) -> None:
     """Each entry is a caption, a text and its result. The file must take UTF-8."""
     own = [SHARED / "listing.css", SHARED / "listing.js"]
-    page = assemble(SHARED / "listing.html", RESULT_VIEW, own, generator=GENERATOR)
+    page = assemble(SHARED / "listing.html", RESULT_VIEW, own)
     file.write(page.opening)
     for entry in entries:
         file.write(embedded(entry) + "\n")
