@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.knowledge.results import linked, span, write
 from uie.cli.main import main
+from uie.core.errors import UIEError
 from uie.knowledge.evidence import evidence_of
 from uie.knowledge.graphml import read_graphml
 from uie.knowledge.names import name_key
@@ -72,7 +73,7 @@ def test_spellings_of_one_name_share_a_key(one, other, same):
 
 def test_mentions_merge_and_each_edge_keeps_its_evidence(build, capsys):
     text = "Oslo, Rome"
-    records = [linked("Ann", "in", "oslo", 0.6, id=1), linked("ANN", "in", "Oslo", 0.8), linked("Ann", "from", "x")]
+    records = [linked("Ann", "in", "oslo", 0.6, ID=1), linked("ANN", "in", "Oslo", 0.8), linked("Ann", "from", "x")]
     typed = {"city": [span(text, "Oslo"), span(text, "Rome")], "tone[a,b]": [{"text": "a", "probability": 1}]}
     graph = build([*records, {"text": text, "result": typed}, {"error": "bad"}])
     nodes = {node.name: (node.labels, node.count, node.aliases) for node in graph.nodes.values()}
@@ -196,6 +197,27 @@ def test_a_record_that_is_no_result_stops_the_run(run, tmp_path, capsys, record,
     assert (error := capsys.readouterr().err).startswith("error: results.jsonl, line 2")
     assert cause in error
     assert not (tmp_path / "out.graphml").exists()
+
+
+@pytest.mark.parametrize(
+    ("whole", "damaged"),
+    [
+        ('["thing"]', "[1]"),
+        ('["thing"]', '"thing"'),
+        (">entity<", ">other<"),
+        ('attr.name="count" attr.type="long"', 'attr.name="count"'),
+        ('"directed"', '"undirected"'),
+        ('"source_start": 0', '"source_start": NaN'),
+        ('"probability": 0.9', '"probability": 2.0'),
+        ('"text": ', '"texts": '),
+    ],
+)
+def test_a_damaged_graph_is_refused_as_it_loads(run, tmp_path, whole, damaged):
+    assert not run([linked("a", "b", "c")])
+    path = tmp_path / "out.graphml"
+    path.write_text(path.read_text().replace(whole, damaged))
+    with pytest.raises(UIEError, match="`uie graph` wrote"):
+        read_graphml(path)
 
 
 def test_no_file_is_lost_to_the_output(run, tmp_path):

@@ -44,7 +44,8 @@ class Aliases:
 def _rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
     for record in read_inputs([path], "alias"):
         if isinstance(record, BadRecord):
-            fault = record.reason.partition(" Name the ")[0]  # its remedies are flags of `uie extract`
+            # A remedy with a flag is one for `uie extract`.
+            fault = record.reason if " --" not in record.reason else f"{record.reason.partition('. ')[0]}."
             raise UIEError(f"{record.place}: {fault} An alias table is in UTF-8, with the columns name and alias.")
         yield record.place, {key.casefold(): cell for key, cell in record.fields.items()}.get("name"), record.text
 

@@ -1,15 +1,18 @@
 """The graph as GraphML, which is also the form that it is stored in. Lists are held as JSON."""
 
 import json
+import warnings
 from pathlib import Path
+from typing import Any, get_args
 from xml.etree.ElementTree import ParseError
 
 import networkx
 
-from uie.core.errors import UIEError
-from uie.knowledge.graph import Edge, Graph, Node, portable_json
+from uie.core.errors import UIEError, shorten
+from uie.knowledge.graph import Edge, Evidence, Graph, Kind, Node, portable_json
 
 FORMAT_KEY, FORMAT = "uie_graph_format", 1
+_EVIDENCE = {"record": str, "probability": float, "by": str, "text": str}  # its other keys are offsets
 _AGAIN = "Give the .graphml file that `uie graph` wrote."
 
 
@@ -28,27 +31,47 @@ def write_graphml(graph: Graph, path: Path) -> None:
 
 def read_graphml(path: Path) -> Graph:
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as file, warnings.catch_warnings(action="error", category=UserWarning):
             stored = networkx.read_graphml(file, force_multigraph=True)
     except OSError as error:
         raise UIEError(f"Cannot read the graph {path}: {error.strerror}. {_AGAIN}") from None
-    except (ParseError, networkx.NetworkXError, LookupError, ValueError) as error:
-        raise UIEError(f"{path} is not GraphML ({error}). {_AGAIN}") from None
+    except (ParseError, networkx.NetworkXError, LookupError, ValueError, TypeError, UserWarning) as error:
+        raise UIEError(f"{path} is not GraphML that can be read ({shorten(str(error), 100)}). {_AGAIN}") from None
     if FORMAT_KEY not in stored.graph:
         raise UIEError(f"{path} is the GraphML of another program. {_AGAIN}")
     if stored.graph[FORMAT_KEY] != FORMAT:
         raise UIEError(f"{path} has the format {stored.graph[FORMAT_KEY]}, which this release cannot read. Upgrade it.")
     try:
-        nodes = {
-            name: Node(name, it["kind"], it["name"], json.loads(it["labels"]), it["count"], json.loads(it["aliases"]))
-            for name, it in stored.nodes(data=True)
-        }
-        edges = [
-            Edge(source, target, it["label"], json.loads(it["evidence"]))
-            for source, target, it in stored.edges(data=True)
-        ]
-        if not all(0 <= edge.probability <= 1 for edge in edges):
-            raise ValueError("a probability is not between 0 and 1")
+        if not stored.is_directed():
+            raise ValueError("its edges have no direction")
+        nodes = {node_id: _node(node_id, values) for node_id, values in stored.nodes(data=True)}
+        return Graph(nodes, [_edge(*edge) for edge in stored.edges(data=True)])
     except (LookupError, TypeError, ValueError, RecursionError) as error:
-        raise UIEError(f"{path} is damaged ({error!r}). {_AGAIN}") from None
-    return Graph(nodes, edges)
+        raise UIEError(f"{path} is damaged ({shorten(error, 100)}). {_AGAIN}") from None
+
+
+def _node(node_id: str, values: dict[str, Any]) -> Node:
+    kind, name, count = values["kind"], values["name"], values["count"]
+    labels, aliases = _list_of(str, values["labels"]), _list_of(str, values["aliases"])
+    if kind not in get_args(Kind) or not isinstance(name, str) or not isinstance(count, int):
+        raise ValueError(f"the kind, name or count of {node_id}")
+    return Node(node_id, kind, name, labels, count, aliases)
+
+
+def _edge(source: str, target: str, values: dict[str, Any]) -> Edge:
+    label, evidence = values["label"], _list_of(dict, values["evidence"])
+    if not isinstance(label, str) or not evidence or not all(map(_is_whole, evidence)):
+        raise ValueError(f"the label or evidence of an edge from {source}")
+    return Edge(source, target, label, evidence)
+
+
+def _list_of(kind: type, written: str) -> list[Any]:
+    items = json.loads(written)
+    if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
+        raise ValueError(f"{written} where a list belongs")
+    return items
+
+
+def _is_whole(evidence: Evidence) -> bool:
+    is_typed = all(isinstance(value, _EVIDENCE.get(key, int)) for key, value in evidence.items())
+    return is_typed and evidence.keys() >= _EVIDENCE.keys() and 0 <= evidence["probability"] <= 1

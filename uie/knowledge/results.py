@@ -45,8 +45,9 @@ def read_results(sources: Sequence[Source], text_column: str, left_out: Counter[
 
 
 def _name(fields: dict[str, Any]) -> str:
-    if isinstance(fields.get("id"), str | int):
-        return str(fields["id"])
+    for column in ("id", "ID", "Id"):
+        if isinstance(fields.get(column), str | int):
+            return str(fields[column])
     if isinstance(path := fields.get("path"), str):
         return f"{path}, line {fields['line']}" if "line" in fields else path
     return ""
