@@ -10,10 +10,12 @@ import pytest
 
 from tests import tiny
 from tests.evaluation.scripted import labelled, write_documents, write_lines
+from uie import UIE
 from uie.checkpoints.settings import Settings
 from uie.cli.main import run_command
 from uie.core.schema import Schema
 from uie.engine import joint
+from uie.evaluation.evaluate import evaluate
 
 DOCUMENTS = [
     labelled("<ann> works for <acme>", ("person", "<ann>", "works", "<acme>", "company")),
@@ -131,6 +133,7 @@ def test_a_label_that_nobody_marked_is_not_scored_unless_it_is_asked_for(scores,
     Settings(schema=schema, model_labelled=frozenset({("company",), ("city",)})).write(model)
     assert counted(scores(data, model=model)["entity"]) == without_city
     assert counted(scores(data, "--schema", "person,company,city", model=model)["entity"]) == with_city
+    assert counted(evaluate(UIE(task_path=model), documents=DOCUMENTS).to_json()["entity"]) == without_city
     Settings(schema=schema).write(model)
     assert counted(scores(data, model=model)["entity"]) == with_city  # these texts may just have no city
     assert counted(scores(converted / "train.jsonl", model=model)["entity"]) == without_city  # by its schema.json

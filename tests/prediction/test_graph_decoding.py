@@ -224,6 +224,8 @@ def test_a_model_with_no_graph_and_an_unknown_decoding_are_refused(planted):
         ({"format": 2}, "Upgrade"),
         ({"weights": [{"pattern": ["link"], "weight": math.nan}]}, "damaged"),
         ({"forbidden": 3}, "damaged"),
+        ({"forbidden": ["itself"]}, "damaged"),
+        ({"symmetric": "knows"}, "damaged"),
         ({"default": "no"}, "damaged"),
     ],
 )

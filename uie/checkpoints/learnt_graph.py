@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from uie.checkpoints.fields import strings, typed
+
 FORMAT = 1
 
 Pattern = tuple[str, ...]  # a name, and then any labels that it is about
@@ -19,11 +21,13 @@ class LearntGraph:
 
     @classmethod
     def parse(cls, stored: dict[str, Any]) -> "LearntGraph":
-        weights = {tuple(entry["pattern"]): float(entry["weight"]) for entry in stored["weights"]}
-        if not all(map(math.isfinite, weights.values())) or not isinstance(stored["default"], bool):
-            raise ValueError("the graph's weights must be numbers, and its default true or false")
-        forbidden = frozenset(map(tuple, stored["forbidden"]))
-        return cls(weights, forbidden, frozenset(stored["symmetric"]), stored["default"])
+        entries = typed(stored, "weights", list)
+        weights = {strings(entry["pattern"], "a pattern"): float(entry["weight"]) for entry in entries}
+        if not all(map(math.isfinite, weights.values())):
+            raise ValueError("the graph's weights must be numbers")
+        forbidden = frozenset(strings(pattern, "a pattern") for pattern in typed(stored, "forbidden", list))
+        symmetric = frozenset(strings(stored["symmetric"], "symmetric"))
+        return cls(weights, forbidden, symmetric, typed(stored, "default", bool))
 
     def to_json(self) -> dict[str, Any]:
         return {

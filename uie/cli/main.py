@@ -42,6 +42,9 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
     except (UIEError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("error: Out of memory. Split the input, or use a smaller model or batch.", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130

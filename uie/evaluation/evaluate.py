@@ -17,6 +17,7 @@ from uie.evaluation import tables
 from uie.evaluation.causes import Cause, Error, find_errors
 from uie.evaluation.classes import ClassReport, class_reports
 from uie.evaluation.facts import KINDS, Case, Match
+from uie.evaluation.marked import marked_part
 from uie.evaluation.measures import count_accuracy, count_kinds, count_structures
 from uie.evaluation.obstacles import Obstacles
 from uie.evaluation.prompts import sample_cases
@@ -109,12 +110,12 @@ def evaluate(
 ) -> Evaluation:
     """Scores documents end to end or, where there are none, samples per prompt.
 
-    The schema is by default the model's. For samples it only helps to tell which label a prompt asks about.
-    Candidates are kept down to `floor`, which curves need.
+    The schema is by default the model's, less what nobody marked. For samples it only helps to tell which label a
+    prompt asks about. Candidates are kept down to `floor`, which curves need.
     """
     if match not in get_args(Match):
         raise UIEError(f"match is {shorten(match)}, but must be one of {', '.join(get_args(Match))}.")
-    schema = model.schema if schema is None else Schema.parse(schema)
+    schema = marked_part(model, documents or ()) if schema is None else Schema.parse(schema)
 
     def collect(cases: Iterable[Case], texts: int) -> list[Case]:
         return list(tqdm(cases, "Scoring", texts, leave=False, unit="text", disable=not progress))

@@ -11,12 +11,12 @@ from doccano_tools.labelled import Labelled, load_labelled
 from doccano_tools.options import ReadOptions
 from uie.checkpoints import official
 from uie.checkpoints.locate import locate
-from uie.checkpoints.settings import LabelPath, Settings
+from uie.checkpoints.settings import Settings
 from uie.core.errors import DataError, shorten
 from uie.core.schema import Schema
 from uie.evaluation.evaluate import Evaluation, evaluate
 from uie.evaluation.facts import Match
-from uie.evaluation.label_paths import label_paths, listed, unanswered, without_paths
+from uie.evaluation.marked import marked_part
 from uie.evaluation.prompts import answers_prompts
 from uie.evaluation.tables import unasked_note
 from uie.prediction.api import UIE
@@ -62,8 +62,8 @@ class Job:
         )
         documents = data.documents if self._end_to_end(data, model) else None
         schema = model.schema or data.schema or (infer_schema(documents, model.language) if documents else None)
-        if documents and settings.schema and given is None:
-            schema = self._marked_part(settings.schema, settings.model_labelled, data)
+        if documents and given is None:
+            schema = marked_part(model, documents, data.schema) or schema
         evaluation = evaluate(
             model,
             documents=documents,
@@ -108,22 +108,6 @@ class Job:
         better = f"Give {document_file}" if data.documents else "Give the annotation export"
         log.info("A sample file is scored per prompt, with every subject given. %s to score end to end.", better)
         return False
-
-    def _marked_part(self, schema: Schema, model_labelled: frozenset[LabelPath], data: Labelled) -> Schema:
-        """A label that nobody was asked to mark has no gold, so each of its answers would count as wrong."""
-        absent = unanswered(data.documents or [], schema)
-        if len(absent) == len(label_paths(schema)):
-            return schema  # which is refused, with what the file has instead
-        asked = set(label_paths(data.schema or schema)) - model_labelled
-        if unmarked := [path for path in absent if path not in asked]:
-            log.info("Not scoring %s, which nobody marked. --schema chooses what to score.", listed(unmarked))
-        if rare := [path for path in absent if path in asked]:
-            log.info(
-                "%s has no answer to %s, so each answer there counts as wrong. "
-                "If nobody marked them, give a --schema without them.",
-                *(self.test_path, listed(rare)),
-            )
-        return without_paths(schema, unmarked)
 
     def _nothing_to_find(self, evaluation: Evaluation) -> str:
         if not (evaluation.schema and evaluation.unasked):

@@ -114,7 +114,7 @@ class UIE:
         if self.decoding == "graph" and settings.schema and settings.graph:
             self.architecture = GraphArchitecture(self.architecture, settings.schema, settings.graph, self.divider)
         self._chunk_characters = _CHUNK_BATCHES * batching.tokens
-        self.schema = settings.schema
+        self.settings, self.schema = settings, settings.schema
         if parsed:
             self.set_schema(parsed)
 
