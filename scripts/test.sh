@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Install everything into .venv, then run the linters and the tests. Arguments go to pytest.
+# Install everything into .venv, then run the linters, the tests and the wheel check. Arguments go to pytest.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh" cpu,dev,parquet,ray,serve
 
@@ -13,4 +13,14 @@ ruff check
 ruff format --check
 mypy
 lint-imports
-pytest "$@"
+
+# The tests leave a core free for the wheel check.
+wheel_log=$(mktemp)
+trap 'rm -f "$wheel_log"' EXIT
+python scripts/check_wheel.py >"$wheel_log" 2>&1 &
+wheel_check=$!
+status=0
+pytest "$@" || status=$?
+wait "$wheel_check" || status=$?
+cat "$wheel_log"
+exit "$status"
