@@ -58,7 +58,7 @@ def test_a_csv_of_one_column_has_no_separator(tmp_path):
 
 def test_a_header_is_looked_for_only_near_the_top(tmp_path):
     assert read(tmp_path / "a.csv", "a" * 200_000 + "\ntext\n" + "b" * 200_000) == [{"text": "b" * 200_000}]
-    assert "there is no 'text'" in read(tmp_path / "a.csv", "a" * 250_000 + "\ntext\nb")[0]
+    assert "does not begin with a header" in read(tmp_path / "a.csv", "a" * 250_000 + "\ntext\nb")[0]
     assert "it is empty" in read(tmp_path / "a.csv", "\ufeff\r\n")[0]
 
 
@@ -69,9 +69,21 @@ def test_a_broken_csv_row_costs_only_itself(tmp_path):
     assert "Did you mean 'texts'" in read(tmp_path / "a.csv", "id,texts\n1,a\n")[0]
 
 
+@given(st.lists(st.booleans(), max_size=12))
+def test_stray_quotes_cost_only_their_own_rows(tmp_path_factory, strays):
+    rows = "".join(f'{number},"open\n' if stray else f"{number},fine\n" for number, stray in enumerate(strays))
+    found = read(tmp_path_factory.mktemp("quotes") / "a.csv", f"id,text\n{rows}")
+    assert [isinstance(row, str) for row in found] == strays
+
+
+def test_rows_that_quotes_swallow_twice_are_named(tmp_path):
+    found = read(tmp_path / "a.csv", 'id,text\n1,"open\n2","open\n3,lost\n4,lost\n')
+    assert "line 3: " in found[1] and "the lines up to 5 were not read" in found[1]
+
+
 def test_a_broken_json_line_costs_only_itself(tmp_path, monkeypatch):
     monkeypatch.setattr("uie.bulk.text_files.MAX_LINE_LENGTH", 20_000)
-    deep = '{"text": "a", "b": ' + "[" * 200 + "]" * 200 + "}"
+    deep = '{"text": "a", "b": ' + "[" * 100 + "]" * 100 + "}"
     lines = ['{"text": "a', "[1]", "[" * 9_000, deep, "x" * 50_000, '{"text": "ok", "a": NaN, "b": 1e999}']
     *bad, good = read(tmp_path / "a.jsonl", "\n".join(lines))
     for number, cause in enumerate(["not valid JSON", "not a JSON object", "too deep", "nested deeper", "longer than"]):

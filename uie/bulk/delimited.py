@@ -39,10 +39,14 @@ class _Lines:
             raise csv.Error
         return line
 
-    def go_back(self) -> None:
-        if self.number - len(self.row) >= self._fed_again_to:
+    def go_back(self) -> bool:
+        """To the row's second line, unless that has been fed again already."""
+        if len(self.row) > 1:
+            if self.number - len(self.row[1:]) < self._fed_again_to:
+                return False
             self._again.extend(self.row[1:])
             self._fed_again_to, self.number = self.number, self.number - len(self._again)
+        return True
 
 
 def read_csv(source: Source, text_column: str, encoding: str) -> Iterator[Record]:
@@ -78,9 +82,9 @@ def _next_cells(reader: Iterator[list[str]], feed: _Lines, encoding: str) -> lis
     try:
         cells = next(reader, None)
     except csv.Error:
-        feed.go_back()
+        lost = "" if feed.go_back() else f", so the lines up to {feed.number} were not read"
         check_text(feed.row[0], encoding)
-        raise Unreadable(f"a quoted cell is not closed where it should end. {_QUOTE_IT}") from None
+        raise Unreadable(f"a quoted cell is not closed where it should end{lost}. {_QUOTE_IT}") from None
     check_text("".join(feed.row), encoding)
     return cells
 
@@ -97,4 +101,4 @@ def _find_header(lines: Iterator[str], text_column: str, encoding: str) -> tuple
                 if cells and any(is_named(cell, text_column) for cell in cells):
                     return number, separator if len(cells) > 1 else _NO_SEPARATOR, cells
                 widest = max(widest, cells or [], key=len)
-    raise Unreadable(no_column(text_column, widest) if head.strip() else "it is empty.")
+    raise Unreadable(no_column(text_column, widest) if widest else "it is empty, or does not begin with a header.")

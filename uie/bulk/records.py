@@ -53,7 +53,7 @@ def plain(value: Any, depth: int = 0) -> Any:
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if depth > MAX_NESTING:
+    if depth >= MAX_NESTING:
         raise Unreadable(f"it is nested deeper than the limit of {MAX_NESTING} levels.")
     if isinstance(value, dict):
         return {key: plain(item, depth + 1) for key, item in value.items()}
