@@ -1,18 +1,15 @@
 """A real, local Ray, in a network that has only loopback."""
 
 import os
-import shutil
-import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
-import pytest
 
 from tests.bulk.commands import command, extract, kill_after, varied_rows, write_rows
+from tests.loopback import ON_LOOPBACK, ip_counts, require_namespace
 
-ON_LOOPBACK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 TWO_CORES = "from uie.bulk import ray_start; ray_start.usable_cores = lambda: 2"  # two workers on any machine
 
 
@@ -24,15 +21,8 @@ def titles(driver):
     return found
 
 
-def unroutable_attempts(driver):
-    """The kernel counts each try to reach an address outside the namespace."""
-    names, values = (line.split() for line in Path(f"/proc/{driver.pid}/net/snmp").read_text().splitlines()[:2])
-    return int(values[names.index("OutNoRoutes")])
-
-
 def test_ray_finishes_a_killed_job_as_one_process_would_though_its_workers_are_killed(noisy, tmp_path):
-    if not shutil.which("unshare") or subprocess.run([*ON_LOOPBACK, "true"]).returncode:
-        pytest.skip("needs `unshare` and `ip`, and the right to make a network namespace")
+    require_namespace()
     path = write_rows(tmp_path / "in.jsonl", varied_rows(10_000))
     job = [path, "--model", noisy, "--schema", "city", "--num_threads", 1]
     assert extract(*job, "--output", tmp_path / "whole.jsonl") == 1
@@ -57,7 +47,7 @@ def test_ray_finishes_a_killed_job_as_one_process_would_though_its_workers_are_k
         assert killed and lines.stat().st_size < (tmp_path / "whole.jsonl").stat().st_size / 2
 
         assert not any("dashboard.py" in title for title in running.values())
-        assert unroutable_attempts(driver) == 0
+        assert ip_counts(Path(f"/proc/{driver.pid}/net/snmp").read_text())["OutNoRoutes"] == 0
         sockets = [
             line.split()
             for name in ("tcp", "tcp6")

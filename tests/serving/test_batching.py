@@ -101,11 +101,11 @@ def test_a_full_queue_turns_requests_away_until_it_empties(model, limits):
 
 
 def test_a_client_that_waits_for_the_model_keeps_its_connection(model, monkeypatch):
-    monkeypatch.setattr("uie.serving.connections.IDLE_SECONDS", 0.2)
+    monkeypatch.setattr("uie.serving.connections.IDLE_SECONDS", 1)
     with threaded(model) as client, ThreadPoolExecutor(1) as clients:
         response = clients.submit(client.post, "/extract", json={"texts": ["hold"]})
         assert model.holding.wait(60)
-        time.sleep(0.5)
+        time.sleep(2.2)  # two looks at the connection
         model.released.set()
         assert response.result().status_code == 200
 
