@@ -84,7 +84,7 @@ def convert(path: Path, folder: Path, reading: ReadOptions, settings: ConvertOpt
     if characters > MAX_SAMPLE_CHARACTERS:
         raise DataError(
             f"The samples would pass the limit of {MAX_SAMPLE_CHARACTERS:,} characters, since each repeats its text. "
-            "Split the long texts, or give the export itself to finetune.py."
+            "Split the long texts, or give the export itself to `uie finetune`."
         )
     write_folder(folder, files, language, filter(None, (path, reading.label_file)), settings.overwrite)
     return Conversion(splits, samples, schema, language, notes)

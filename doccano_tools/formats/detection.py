@@ -60,7 +60,7 @@ def _read_json(source: Source, context: Context) -> list[Record]:
     if sample_file in found:
         raise DataError(
             f"{source.name} holds training samples already, not annotations. Give the export that it was "
-            "converted from, or give this file to finetune.py."
+            "converted from, or give this file to `uie finetune`."
         )
     rows = read_rows(source, context.log)
     for tool in (label_studio, label_studio_min):

@@ -11,7 +11,7 @@ from uie.models.runtime import paddle, paddlenlp, select_device
 
 def test_a_missing_paddle_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "paddle", None)
-    with pytest.raises(UIEError, match=r'paddle is not installed. Run `pip install "\.\[cpu\]"`'):
+    with pytest.raises(UIEError, match=r'pip install "\.\[cpu\]" in a clone.*paddle is not installed'):
         runpy.run_path(runtime.__file__)
 
 

@@ -1,18 +1,18 @@
 """Data parallel and mixed precision."""
 
-import shutil
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 
+from tests.loopback import ON_LOOPBACK, require_namespace
 from tests.training.runs import command, finetune, metrics, records, small_environment, weights, write_lines
 from uie.models.precision import has_bfloat16
 from uie.models.runtime import paddle
 from uie.training.prompt import PromptLearner
 
 # Whatever addresses it is given, Paddle listens on every interface. So it gets a network that has only loopback.
-ON_LOOPBACK = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
 LAUNCHER = "-m paddle.distributed.launch --nproc_per_node 2 --host 127.0.0.1 --ips 127.0.0.1 --start_port 6170"
 
 
@@ -21,8 +21,7 @@ def test_two_processes_learn_what_one_does_from_the_same_batches(quick, tmp_path
 
     The last step of an epoch has a batch for only one of them.
     """
-    if not shutil.which("unshare") or subprocess.run([*ON_LOOPBACK, "true"]).returncode:
-        pytest.skip("needs `unshare` and `ip`, and the right to make a network namespace")
+    require_namespace()
     path = write_lines(tmp_path / "train.jsonl", [*records(3), *records(6, seed=2, labels=["city"])])
     flags = quick | {"train_path": path, "arch": "joint", "batch_size": 1, "num_epochs": 2, "logging_steps": 1}
     environment = small_environment(PADDLE_DISTRI_BACKEND="gloo", GLOO_SOCKET_IFNAME="lo")

@@ -36,6 +36,8 @@ def read_pdf(source: Source, text_column: str, encoding: str) -> Iterator[Record
             raise
         except pypdf.errors.FileNotDecryptedError:
             raise Unreadable("it has a password. Save a copy without one.") from None
+        except pypdf.errors.DependencyError as error:  # AES's library would take the base install past its size
+            raise Unreadable(f"{error}. Install that, or save a copy with no restrictions.") from None
         except Exception as error:  # damage surfaces as any kind of error
             raise Unreadable(f"it cannot be read as a PDF ({shorten(str(error), 100)}). Save it again.") from None
     blank = [number for number, page in enumerate(pages, 1) if not page.strip()]

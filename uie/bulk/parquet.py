@@ -7,7 +7,7 @@ from uie.bulk.columns import column_names
 from uie.bulk.records import BadRecord, Record, Unreadable, no_column, plain, record_of
 from uie.bulk.sources import Source
 from uie.bulk.text_files import origin
-from uie.core.errors import UIEError, shorten
+from uie.core.errors import missing_extra, shorten
 
 _ROWS_AT_ONCE = 32  # few, since a row may hold a book or an image
 
@@ -16,9 +16,7 @@ def import_pyarrow() -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise UIEError(
-            'Reading Parquet needs pyarrow. In a clone of the project, run: pip install ".[parquet]"'
-        ) from None
+        raise missing_extra("Reading Parquet", "parquet") from None
     return pyarrow
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from unittest.mock import patch
 
 from uie.core.cores import usable_cores
-from uie.core.errors import UIEError
+from uie.core.errors import UIEError, missing_extra, shorten
 
 LOCAL = "local"
 
@@ -37,7 +37,7 @@ def connected(address: str) -> Iterator[Any]:
     try:
         import ray.data
     except ImportError:
-        raise UIEError('--ray needs Ray Data. In a clone of the project, run: pip install ".[ray]"') from None
+        raise missing_extra("--ray", "ray") from None
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
     with ExitStack() as stack:
         if address == LOCAL:
@@ -60,4 +60,9 @@ def _start(ray: Any, **options: Any) -> None:
     # With the dashboard and usage reports off, Ray still starts the dashboard's process, which then only asks three
     # clouds' metadata addresses where it is. Ray has no setting for that. Looking for TPUs can ask one too.
     with patch.object(ray._private.node.Node, "start_api_server"):
-        ray.init(LOCAL, num_cpus=usable_cores(), resources={"TPU": 0}, include_dashboard=False, **options)
+        try:
+            ray.init(LOCAL, num_cpus=usable_cores(), resources={"TPU": 0}, include_dashboard=False, **options)
+        except Exception as error:  # its time-out has no narrower type
+            raise UIEError(
+                f"Ray did not start: {shorten(str(error), 200)}. Try again on a less busy machine, or leave out --ray."
+            ) from None

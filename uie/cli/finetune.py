@@ -17,7 +17,7 @@ from uie.training.options import TrainingOptions
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "The flags of PaddleNLP's guides work too: see docs/training.md."
     add = parser.add_argument_group("data").add_argument
-    add("--train_path", required=True, type=Path, help="an annotation export, or a file that doccano.py wrote")
+    add("--train_path", required=True, type=Path, help="an annotation export, or a file that `uie convert` wrote")
     add("--dev_path", required=True, type=Path, help="the same, to choose the best model with")
     add(
         "--schema",

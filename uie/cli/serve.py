@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from uie.cli.predicting import add_model_arguments, model_keywords
-from uie.core.errors import UIEError
+from uie.core.errors import UIEError, missing_extra
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     if not all(map(find_spec, ("fastapi", "httptools", "prometheus_client", "uvicorn"))):
-        raise UIEError('Serving needs FastAPI. In a clone of the project, run: pip install ".[serve]"')
+        raise missing_extra("Serving", "serve")
     if not 0 <= arguments.port <= 65535:
         raise UIEError(f"--port is {arguments.port}, but must be from 0 to 65535.")
     if min(arguments.max_work, arguments.max_requests) < 1:

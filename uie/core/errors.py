@@ -20,6 +20,14 @@ class DataError(UIEError):
     """Labelled data that cannot be read or used."""
 
 
+def missing_extra(work: str, extra: str, more: str = "") -> UIEError:
+    """The project is not on PyPI, so the command depends on where it was installed from."""
+    return UIEError(
+        f'{work} needs the extra "{extra}". Repeat your install command with it: pip install ".[{extra}]" in a clone, '
+        f'"WHEEL[{extra}]" for a wheel, or "uie-extract[{extra}] @ git+URL". {more}'.rstrip()
+    )
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to append to an error when `word` looks like a typo of a known one."""
     close = get_close_matches(word, list(known), n=1)

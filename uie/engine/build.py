@@ -40,7 +40,7 @@ def load_complete(checkpoint: Checkpoint) -> Model:
     if heads.keys().isdisjoint(model.weights):
         raise ModelError(
             f"{checkpoint.folder} is a bare encoder, with no heads to extract with. "
-            "Fine-tune it first (finetune.py --model), or use a UIE model."
+            "Fine-tune it first (uie finetune --model), or use a UIE model."
         )
     require(model.weights, heads, checkpoint.require_weights_file())
     return model

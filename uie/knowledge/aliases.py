@@ -7,7 +7,7 @@ from typing import Any
 
 from uie.bulk.inputs import BadRecord, read_inputs
 from uie.core.errors import SchemaError, UIEError, shorten
-from uie.core.rule_reading import Pairs, read_limited
+from uie.core.written import Pairs, read_limited
 from uie.core.yaml_values import read_yaml
 from uie.knowledge.names import name_key, tidy
 

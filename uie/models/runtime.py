@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from uie.core.cores import usable_cores
-from uie.core.errors import UIEError, shorten
+from uie.core.errors import UIEError, missing_extra, shorten
 
 __all__ = ["dropout_random", "paddle", "paddlenlp", "seed_everything", "select_device"]
 
@@ -47,10 +47,8 @@ try:
             import paddle
         import paddlenlp
 except ModuleNotFoundError as error:
-    raise UIEError(
-        f'This needs Paddle and PaddleNLP, and {error.name} is not installed. Run `pip install ".[cpu]"` in a clone '
-        "of the project, with Python 3.12 or older. For a GPU, see docs/install.md."
-    ) from error
+    _more = f"It needs Python 3.11 or 3.12; for a GPU, see docs/install.md. ({error.name} is not installed.)"
+    raise missing_extra("Training", "cpu", _more) from error
 
 logging.getLogger("PaddleNLP").setLevel(logging.ERROR)
 # Marks PaddleNLP's usage request, which carries a hash of the MAC address, as already sent.

@@ -71,7 +71,7 @@ class TrainingData:
         if not (self.train.documents and self.dev.documents):
             raise DataError(
                 "Plain sample files have no parent spans, so they train only --arch prompt. "
-                "Give the annotation export, or the train.jsonl and dev.jsonl that doccano.py writes."
+                "Give the annotation export, or the train.jsonl and dev.jsonl that `uie convert` writes."
             )
         return self.train.documents
 

@@ -111,7 +111,9 @@ class Distillation:
             return Labelled([])
         part = load_part(path, reading)
         if not part.documents:
-            raise DataError(f"{path} has plain samples, with no parent spans. Give the export, or doccano.py's .jsonl.")
+            raise DataError(
+                f"{path} has plain samples, with no parent spans. Give the export, or the converted .jsonl."
+            )
         return part
 
     @staticmethod

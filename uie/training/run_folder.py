@@ -142,7 +142,7 @@ class RunFolder:
         unrecorded = [] if record else [path for path in self._own_files if path.exists()]
         if foreign := [*self.model.foreign_files(), *unrecorded]:
             raise UIEError(
-                f"{foreign[0]} was not written by a run of finetune.py, or is damaged, so it is never replaced. "
+                f"{foreign[0]} was not written by a training run, or is damaged, so it is never replaced. "
                 f"Move it away, or give another {self.flag}."
             )
         if self._holds_work(record) and not (options.overwrite or (options.resume and record)):
