@@ -3,10 +3,10 @@
 set -euo pipefail
 source "$(dirname "$0")/setup.sh" cpu,dev,parquet,ray,serve
 
-# The report's tests need a browser, and the data-parallel test a network namespace. They are skipped without.
-if ! { command -v chromium && command -v ip; } >/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
+# Some tests need a browser, a network namespace or the programs that the docs use. They are skipped without.
+if ! hash chromium ip curl openssl 2>/dev/null && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium iproute2 >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium iproute2 curl openssl >/dev/null
 fi
 
 ruff check

@@ -12,7 +12,6 @@ from uie.models.runtime import paddle
 from uie.training.prompt import PromptLearner
 
 # Whatever addresses it is given, Paddle listens on every interface. So it gets a network that has only loopback.
-
 LAUNCHER = "-m paddle.distributed.launch --nproc_per_node 2 --host 127.0.0.1 --ips 127.0.0.1 --start_port 6170"
 
 

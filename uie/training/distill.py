@@ -112,7 +112,7 @@ class Distillation:
         part = load_part(path, reading)
         if not part.documents:
             raise DataError(
-                f"{path} has plain samples, with no parent spans. Give the export, or the converted .jsonl."
+                f"{path} has plain samples, with no parent spans. Give the export or its converted .jsonl."
             )
         return part
 
