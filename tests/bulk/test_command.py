@@ -64,6 +64,10 @@ def test_a_text_that_the_model_refuses_spoils_no_other(planted, tmp_path, monkey
     assert [row["result"]["a"][0]["text"] for row in (first, last)] == ["a", "aa"]
     assert "passed its limit" in slow["error"] and "1,000,000 characters" in long["error"]
 
+    flags = ["--model", planted, "--schema", tmp_path / "schema.json", "--output", tmp_path / "out", "--overwrite"]
+    assert extract("--text", slow["text"], *flags) == 1
+    assert len(read_rows(tmp_path / "out")) == 4 and not (tmp_path / "out.unfinished").exists()
+
 
 def test_csv_is_safe_in_excel(planted, tmp_path):
     rows = [
@@ -162,3 +166,32 @@ def test_a_terminal_gets_highlights_and_none_of_the_texts_own_escapes(model):
         while block := terminal.read(4096):
             shown += block
     assert "see \x1b[1;4;36m<ann>\x1b[0m " + r"\x1b]0;title\x07 \x9b2J \u202e" in shown.decode()
+
+
+@pytest.mark.parametrize("flags", ["", "--format csv", "--most_uncertain 3", "--ray"])
+def test_a_job_with_no_readable_text_writes_and_replaces_nothing(model, tmp_path, capfd, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("uie.bulk.cluster.connected", lambda _: pytest.fail("Ray was started"))
+    (tmp_path / "claims.csv").write_text("单号,事由\n1,<打车>\n", encoding="gbk")
+    (tmp_path / "rows.csv").write_text("id,text\n1,打车\n2,\n3,高铁票\n", encoding="gbk")
+    (tmp_path / "empty.jsonl").touch()
+    (tmp_path / "good").write_text("earlier")
+    before = sorted(tmp_path.iterdir())
+    for words, message in [
+        (["claims.csv"], "with --encoding"),
+        (["claims.csv", "--encoding", "gbk"], "with --text_column"),
+        (["rows.csv"], "the first of 2 bad records"),
+        (["empty.jsonl"], "hold no text"),
+    ]:
+        streams = [] if "--ray" in flags or "empty.jsonl" in words else [[]]  # Ray takes over standard output
+        for output in (["--output", "new"], ["--output", "good", "--overwrite"], *streams):
+            assert extract(*words, *model, *output, *flags.split()) == 1
+            written, said = capfd.readouterr()
+            assert not written and message in said and "nothing was written" in said
+    assert sorted(tmp_path.iterdir()) == before and (tmp_path / "good").read_text() == "earlier"
+    assert extract("claims.csv", "--encoding", "gbk", "--text_column", "事由", *model, "--output", "new") == 0
+
+
+def test_an_unreadable_pipe_gives_no_table(model):
+    ended = subprocess.run(command(*model, "--format", "csv"), input="打车\n".encode("gbk"), capture_output=True)
+    assert (ended.returncode, ended.stdout) == (1, b"") and b"--encoding" in ended.stderr

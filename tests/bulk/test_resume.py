@@ -44,6 +44,7 @@ def test_a_different_job_is_not_resumed(planted, tmp_path, capsys):
     for name, change in changes.items():
         assert extract(*job, *change) == 1
         assert f"holds 3 records of a job that differs in {name}." in capsys.readouterr().err
+    assert extract(*job, "--text_column", "body", "--overwrite") == 1  # which must leave the progress alone
     write_rows(path, rows[::-1])
     assert extract(*job) == 1
     assert "differs in the inputs" in capsys.readouterr().err

@@ -17,6 +17,7 @@ from uie.bulk.parcels import Inputs
 from uie.bulk.progress import reported
 from uie.bulk.selection import Selection
 from uie.bulk.sources import UNFINISHED
+from uie.bulk.unreadable import require_a_text
 from uie.core.errors import UIEError
 from uie.core.files import remove_leftovers, replacing_file
 from uie.prediction.api import UIE
@@ -51,6 +52,7 @@ def write_file(job: Job, output: Path, overwrite: bool, runner: Runner) -> Tally
         if not overwrite and target.exists():
             raise UIEError(f"{output} exists. Add --overwrite to replace it, or give another --output.")
         job = _without_pipes(job, journal.folder)
+        require_a_text(job.inputs)
         survey = identity.survey(job.inputs)
         journal.begin(_identify(job, survey), overwrite)
         if journal.tally.records:
@@ -72,9 +74,12 @@ def write_stream(job: Job, file: BinaryIO, runner: Runner) -> Tally:
     """Each record is written as soon as it is answered, where the job allows that."""
     with tempfile.TemporaryDirectory(prefix="uie-") as scratch:
         journal = Journal(Path(scratch))
-        if runner is not in_this_process or not all(source.can_stream for source in job.inputs.sources):
+        waits = job.most_uncertain or FORMATS[job.format].reads_twice
+        if waits or runner is not in_this_process or not all(source.can_stream for source in job.inputs.sources):
             job = _without_pipes(job, journal.folder)
-        if job.most_uncertain or FORMATS[job.format].reads_twice:
+        if not any(source.is_pipe for source in job.inputs.sources):
+            require_a_text(job.inputs, may_be_empty=True)
+        if waits:
             journal.begin({}, overwrite=False)
             FORMATS[job.format].write(_fill(journal, job, runner, None), file)
             return journal.tally
@@ -123,4 +128,7 @@ def _fill(journal: Journal, job: Job, runner: Runner, total: int | None) -> Iter
             (line if line and (not selection or selection.offer(line)) else b"", problem is not None)
             for line, problem in reported(answers, done, total, quiet=False)
         )
+    if 0 < journal.tally.bad == journal.tally.records:  # the model has refused every text
+        journal.clear()
+        raise UIEError("No text could be answered, so nothing was written.")
     return selection.lines() if selection else journal
