@@ -83,7 +83,7 @@ def test_a_pages_examples_run_in_order(page, at_work, tmp_path):
 def test_a_wrong_flag_file_function_or_key_fails(old, new, error, at_work, tmp_path):
     page = "docs/graph.md"
     examples = [(language, block.replace(old, new)) for language, block in blocks(page, "python", *SHELLS)]
-    examples = [(language, re.sub("uie serve.*", "", block)) for language, block in examples]  # slow to start
+    examples = [(language, re.sub("(uie serve|curl).*", "", block)) for language, block in examples]  # slow to start
     with pytest.raises(error):
         run_examples(page, examples, tmp_path)
 

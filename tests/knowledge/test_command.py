@@ -226,3 +226,14 @@ def test_no_file_is_lost_to_the_output(run, tmp_path):
     assert run(records, "--overwrite", output="results.jsonl") == run(records, "--format=neo4j", output=".") == 1
     assert json.loads((tmp_path / "results.jsonl").read_text()) == records[0]
     assert (tmp_path / "nodes.csv").read_text() == "mine"
+
+
+def test_unlikely_answers_can_be_left_out(build, run, capsys):
+    records = [linked("a", "r", "b", 0.8), linked("a", "r", "b", 0.6), linked("a", "r", "c", 0.6)]
+    doubted = {"text": "d e", "result": {"thing": [span("d e", "d", 0.6, r=[span("d e", "e", 1)])]}}
+    graph = build([*records, doubted], "--min_probability", "0.8")
+    assert (triples(graph), len(graph.edges[0].evidence), len(graph.nodes)) == ([("a", "r", "b")], 1, 2)
+    assert "with its children: 3" in capsys.readouterr().err
+    for value, message in (("80", "from 0 to 1"), ("1", "Lower it")):
+        assert run(records, "--overwrite", "--min_probability", value) == 1
+        assert message in capsys.readouterr().err

@@ -29,9 +29,10 @@ def names(nodes):
 
 
 def test_a_graph_stored_in_format_1_opens_whole():
-    index = GraphIndex.load(STORED)
+    index = GraphIndex.load(str(STORED))
     found = index.neighbours(id_of(index, "big blue"), 10)
-    assert found == json.loads(STORED.with_name("neighbours.json").read_bytes())
+    stored = json.loads(STORED.with_name("neighbours.json").read_bytes())
+    assert {key: found[key] for key in stored} == stored
     assert sorted(node["kind"] for node in index.search("", 10)) == ["class", "entity", "entity", "entity", "event"]
 
 
@@ -67,6 +68,21 @@ def test_a_hub_gives_its_best_attested_edges_within_the_limit():
         index.neighbours("hub", 3)
     with pytest.raises(UIEError, match="max_hops"):
         index.paths(found["entity"]["id"], found["nodes"][0]["id"], 7, 1)
+
+
+def test_neighbours_of_one_relation_are_found_behind_a_commoner_one():
+    signs = [linked("flu", "sign", f"n{n}") for n in range(60)] * 2
+    index = index_of([*signs, linked("flu", "drug", "tea"), linked("cold", "like", "flu"), linked("a", "cause", "b")])
+    flu = id_of(index, "flu")
+    assert {edge["label"] for edge in index.neighbours(flu)["edges"]} == {"sign"}
+    found = index.neighbours(flu, label="drug")
+    assert (names(found["nodes"]), found["total"]) == (["tea"], 1)
+    assert [(it["label"], it["count"]) for it in found["relations"]] == [("sign", 60), ("drug", 1), ("like", 1)]
+    assert names(index.neighbours(flu, label=["like", "drug"])["nodes"]) == ["tea", "cold"]
+    assert index.neighbours(flu, label="cause")["edges"] == []
+    with pytest.raises(UIEError, match="no relation 'drugs'. Did you mean 'drug'"):
+        index.neighbours(flu, label="drugs")
+    assert len(index.paths(*(index.search(name)[0]["id"] for name in ("tea", "cold")))["paths"]) == 1
 
 
 @given(st.lists(st.tuples(*map(st.sampled_from, ("abcdef", "rs", "abcdef"))), max_size=11), st.integers(1, 5))

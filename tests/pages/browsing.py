@@ -34,3 +34,14 @@ def visit(browser):
     yield visit
     page.close()
     assert problems + [url for url in asked if not url.startswith(tuple(opened))] == []
+
+
+def cut_off(page, selector):
+    """The texts of the elements that reach out of their card, or out of the window."""
+    assert page.locator(selector).count()
+    return page.locator(selector).evaluate_all(
+        """(all) => all.filter((one) => {
+            const [box, card] = [one, one.closest(".card")].map((it) => it.getBoundingClientRect());
+            return box.left < card.left || box.right > Math.min(card.right, innerWidth);
+        }).map((one) => one.textContent)"""
+    )

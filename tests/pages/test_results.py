@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.pages.browsing import MARKUP
+from tests.pages.browsing import MARKUP, cut_off
 from uie.pages.results import write_results_page
 
 
@@ -94,3 +94,19 @@ def test_ten_thousand_texts_are_shown_a_few_at_a_time_and_filtered(show):
     assert page.locator("article").count() == 19
     page.fill("#words", "text 9")
     assert page.locator(".highlighted").all_text_contents() == ["Text 9777."]
+
+
+def test_tables_follow_the_text_and_fit_a_phone(show):
+    drug = "methylprednisolone" * 4
+    text = f"Her rash was treated with {drug}, which caused fever."
+    roles = {"combination drug": [span(text, drug)], "treatment disorder": [span(text, "rash")]}
+    result = {
+        "adverse event trigger": [span(text, "caused", relations={"effect": [span(text, "fever")]})],
+        "potential therapeutic event trigger": [span(text, "treated", relations=roles)],
+        "drug": [span(text, drug, relations={"is given as a treatment for": [span(text, "rash")]})],
+    }
+    page = show([("", text, result)])
+    assert [row[1] for row in cells(page, ".event")] == ["treated", "rash", drug, "caused", "fever"]
+    for width in (320, 375, 560, 1280):
+        page.set_viewport_size({"width": width, "height": 600})
+        assert cut_off(page, "td, .event th") == []

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace the output")
     add("--text_column", default="text", help="as `uie extract` was given (default: %(default)s)")
     add("--aliases", type=Path, metavar="FILE", help="CSV with the columns name and alias, or a JSON or YAML mapping")
+    add("--min_probability", type=float, default=0, metavar="P", help="leave out less likely answers (default: 0)")
     add(
         "--event",
         action="append",
@@ -31,20 +32,25 @@ def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from uie.knowledge.aliases import Aliases
-    from uie.knowledge.building import GraphBuilder
+    from uie.knowledge.building import UNLIKELY, GraphBuilder
     from uie.knowledge.names import tidy
     from uie.knowledge.neo4j import import_command
     from uie.knowledge.output import plan_output, write_output
     from uie.knowledge.results import read_results, result_files
 
+    if not 0 <= arguments.min_probability <= 1:
+        raise UIEError(f"--min_probability is {arguments.min_probability}, but must be from 0 to 1.")
     sources = result_files(arguments.results)
     inputs = [source.path for source in sources] + [arguments.aliases] * bool(arguments.aliases)
     writers = plan_output(arguments.output, arguments.format, inputs, arguments.overwrite)
-    builder = GraphBuilder(arguments.aliases and Aliases.load(arguments.aliases), arguments.event)
+    aliases = arguments.aliases and Aliases.load(arguments.aliases)
+    builder = GraphBuilder(aliases, arguments.event, arguments.min_probability)
     results = read_results(sources, arguments.text_column, builder.left_out)
     graph = builder.build(tqdm(results, "Merging", unit="text", leave=False, disable=None))
     for what, count in builder.left_out.items():
         log.warning("Left out %s: %s.", what, f"{count:,}")
+    if not graph.nodes and builder.left_out[UNLIKELY]:
+        raise UIEError("No span reaches --min_probability, so there is no graph. Lower it.")
     if not graph.nodes:
         raise UIEError("The results hold no spans, so there is no graph. Extract with a schema that asks for some.")
     labels = {label for node in graph.nodes.values() for label in node.labels}

@@ -18,6 +18,7 @@ from uie.knowledge.results import Answered
 
 Answer = dict[str, Any]
 TEXT_CLASSES = "classes of whole texts"
+UNLIKELY = "answers below --min_probability, each with its children"
 
 
 @dataclass(slots=True)
@@ -35,7 +36,10 @@ class _Mentions:
 class GraphBuilder:
     """`events` are the labels whose answers are events. By default, those that are named as triggers."""
 
-    def __init__(self, aliases: Aliases | None = None, events: Collection[str] | None = None) -> None:
+    def __init__(
+        self, aliases: Aliases | None = None, events: Collection[str] | None = None, min_probability: float = 0
+    ) -> None:
+        self._min_probability = min_probability
         self.left_out: Counter[str] = Counter()
         self._aliases = aliases or Aliases()
         self._is_event = cache(TRIGGER.search if events is None else set(map(tidy, events)).__contains__)
@@ -61,6 +65,9 @@ class GraphBuilder:
                 label = self._label(wording, "start" not in answer)
                 if parent is None and "start" not in answer:
                     self.left_out[TEXT_CLASSES] += 1
+                    continue
+                if answer["probability"] < self._min_probability:
+                    self.left_out[UNLIKELY] += 1
                     continue
                 node_id = self._mention(label, answer, parent)
                 if parent and self._is_new(parent_id, node_id, label, parent["start"], *_place(answer, parent)):

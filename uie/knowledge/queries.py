@@ -1,17 +1,19 @@
 """Search, neighbours and paths. Every answer is ready for JSON, and bounded in time and size."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice, pairwise, product
 from pathlib import Path
 from typing import Any
 
-from uie.core.errors import UIEError, shorten
+from uie.core.errors import UIEError, shorten, suggestion
 from uie.knowledge.graph import Edge, Graph, Node
 from uie.knowledge.graphml import read_graphml
-from uie.knowledge.names import name_key
+from uie.knowledge.names import name_key, tidy
 from uie.knowledge.paths import PathSearch, TooMuchWork
 
+DEFAULT_MATCHES, DEFAULT_EDGES, DEFAULT_PATHS, DEFAULT_HOPS = 20, 50, 10, 4
 MAX_LIMIT = 1000
 MAX_HOPS = 6
 MAX_QUERY_LENGTH = 1000
@@ -38,15 +40,16 @@ class GraphIndex:
             for near, far in {(source, target), (target, source)}:
                 self._edges[near].append(edge)
                 self._links[near].setdefault(far, []).append(edge)
+        self._labels = {edge.label for edge in graph.edges}
         # One string of all the keys, each between line breaks: `str.find` scans a million names in milliseconds.
         keys = ["".join(f"\n{name_key(name)}\n" for name in (node.name, *node.aliases)) for node in self._nodes]
         self._keys, self._key_ends = "".join(keys), list(accumulate(map(len, keys)))
 
     @classmethod
-    def load(cls, path: Path) -> "GraphIndex":
-        return cls(read_graphml(path))
+    def load(cls, path: str | Path) -> "GraphIndex":
+        return cls(read_graphml(Path(path)))
 
-    def search(self, query: str, limit: int) -> list[Json]:
+    def search(self, query: str = "", limit: int = DEFAULT_MATCHES) -> list[Json]:
         """Nodes with the query as a name, then at its start, then within it; in each group, the most mentioned first.
 
         An empty query gives the most mentioned nodes.
@@ -59,20 +62,27 @@ class GraphIndex:
         found = dict.fromkeys(number for needle in needles for number in islice(self._holding(needle), limit))
         return [_node_json(self._nodes[number]) for number in islice(found, limit)]
 
-    def neighbours(self, entity_id: str, limit: int) -> Json:
-        """`edges` has up to `limit` of the entity's `total`, in and out, and `nodes` has their other ends."""
+    def neighbours(self, entity_id: str, limit: int = DEFAULT_EDGES, label: str | Iterable[str] | None = None) -> Json:
+        """`edges` has up to `limit` of the entity's `total`, in and out, and `nodes` has their other ends.
+
+        `label` keeps only the edges of one relation, or of several. `relations` counts them all, whatever it is.
+        """
         _check("limit", limit, MAX_LIMIT)
         number = self._number(entity_id)
-        edges = self._edges[number][:limit]
+        around, wanted = self._edges[number], self._known_labels(label)
+        matching = [edge for edge in around if edge.label in wanted] if wanted else around
+        relations = Counter(edge.label for edge in around).most_common(MAX_LIMIT)
+        edges = matching[:limit]
         others = dict.fromkeys(end for edge in edges for end in (edge.source, edge.target) if end != entity_id)
         return {
             "entity": _node_json(self._nodes[number]),
             "nodes": [_node_json(self._nodes[self._numbers[other]]) for other in others],
             "edges": list(map(_edge_json, edges)),
-            "total": len(self._edges[number]),
+            "total": len(matching),
+            "relations": [{"label": name, "count": count} for name, count in relations],
         }
 
-    def paths(self, source_id: str, target_id: str, max_hops: int, limit: int) -> Json:
+    def paths(self, source_id: str, target_id: str, max_hops: int = DEFAULT_HOPS, limit: int = DEFAULT_PATHS) -> Json:
         """Shortest first, along edges in either direction. `complete` is false where there may be more.
 
         Each path has its `nodes` in order, and the `edges` between them.
@@ -97,6 +107,14 @@ class GraphIndex:
         if entity_id not in self._numbers:
             raise UnknownEntity(f"The graph has no entity with the id {shorten(entity_id)}. Search for its name.")
         return self._numbers[entity_id]
+
+    def _known_labels(self, label: str | Iterable[str] | None) -> set[str]:
+        """A misspelt relation must not pass for one that the entity lacks."""
+        labels = {tidy(name) for name in ([label] if isinstance(label, str) else label or ()) if name}
+        if unknown := min(labels - self._labels, default=None):
+            hint = suggestion(unknown, self._labels) or " Leave the label out, and see the answer's `relations`."
+            raise UIEError(f"The graph has no relation {shorten(unknown)}.{hint}")
+        return labels
 
     def _holding(self, needle: str) -> Iterator[int]:
         start = 0

@@ -29,6 +29,7 @@ function* answersOf(result, parent = null) {
 }
 
 const placeOf = (answer) => `${answer.start} ${answer.end}`;
+const byPlace = (left, right) => (left.start ?? Infinity) - (right.start ?? Infinity) || 0; // a class comes last
 const isRule = (answer) => answer.source === "rule";
 const isEvent = (answer) => TRIGGER.test(answer.label);
 const certainty = (answer) => (isRule(answer) ? "rule" : answer.probability.toFixed(2));
@@ -93,9 +94,11 @@ function overlapping(marks) {
 }
 
 function answerTables(answers) {
-  const events = new Map(answers.filter(isEvent).filter((answer) => "start" in answer).map((event) => [event, []]));
+  const triggers = answers.filter((answer) => isEvent(answer) && "start" in answer).sort(byPlace);
+  const children = answers.filter(({ parent }) => parent).sort((left, right) => byPlace(left.parent, right.parent) || byPlace(left, right));
+  const events = new Map(triggers.map((event) => [event, []]));
   const relations = [];
-  for (const answer of answers.filter(({ parent }) => parent)) {
+  for (const answer of children) {
     const cells = [chip(answer.label), answer.text, certainty(answer)];
     if (events.has(answer.parent)) events.get(answer.parent).push(row(cells));
     else relations.push(row([answer.parent.text, ...cells]));

@@ -41,11 +41,24 @@ function drawBox(box, open) {
 
 /** Each link is {edge, from, to}, and each of its ends is a box: {node, column, row, hub}. */
 function diagram(links, open) {
-  if (!links.length) return "";
   const boxes = [...new Set(links.flatMap((link) => [link.from, link.to]))];
   const [xs, ys] = [0, 1].map((axis) => boxes.map((box) => spot(box)[axis]));
   const left = Math.min(...xs) - NODE_WIDTH / 2 - 1;
   const [width, height] = [Math.max(...xs) + NODE_WIDTH / 2 + 1 - left, Math.max(...ys) + ROW_HEIGHT / 2];
   const frame = { viewBox: `${left} 0 ${width} ${height}`, width, height };
   return shape("svg", frame, ...links.map(drawLink), ...boxes.map((box) => drawBox(box, open)));
+}
+
+/** A path, in words that wrap: its end always shows, however long it is. */
+function chain({ nodes, edges }, open) {
+  const [first, ...others] = nodes.map((node) => {
+    const button = element("button.node", node.name);
+    button.onclick = () => open(node);
+    return tint(button, node.labels[0] ?? "");
+  });
+  const steps = edges.map((edge, step) => {
+    const arrow = element(`span.arrow.${edge.source === nodes[step].id ? "forward" : "back"}`, edge.label);
+    return element("span.step", tint(arrow, edge.label), others[step]);
+  });
+  return element("div.chain", first, ...steps);
 }

@@ -1,4 +1,5 @@
 const EDGES_AT_ONCE = 24;
+const LEAST_SCALE = 0.8; // a smaller diagram could not be read
 const MOST_EDGES = 1000; // the server's limit
 
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -18,11 +19,22 @@ function neighbourLinks(entity, nodes, edges) {
   );
 }
 
-function pathLinks({ nodes, edges }, row) {
-  const boxes = nodes.map((node, column) => ({ node, column, row }));
+function pathLinks({ nodes, edges }) {
+  const boxes = nodes.map((node) => ({ node }));
   return edges.map((edge, step) => {
     const [near, far] = boxes.slice(step, step + 2);
     return edge.source === near.node.id ? { edge, from: near, to: far } : { edge, from: far, to: near };
+  });
+}
+
+/** A button for all of an entity's edges, and one for each relation. */
+function relationChips(relations, chosen, choose) {
+  const all = { label: "", count: relations.reduce((sum, { count }) => sum + count, 0) };
+  return (relations.length > 1 ? [all, ...relations] : []).map(({ label, count }) => {
+    const button = element("button.chip", label || "All", " ", element("small", whole(count)));
+    button.ariaPressed = label === chosen;
+    button.onclick = () => choose(label === chosen ? "" : label);
+    return label ? tint(button, label) : button;
   });
 }
 
@@ -53,23 +65,36 @@ function startGraph() {
   const [query, matches, connect] = ["query", "matches", "connect"].map(byId);
   let origin = null; // where paths start, while their other end is being picked
 
-  function show(title, note, links) {
+  function show(title, note, links, drawing, chips = []) {
     byId("focus").textContent = title;
     byId("note").replaceChildren(...note);
-    byId("drawing").replaceChildren(diagram(links, open));
+    const hadFocus = byId("relations").contains(document.activeElement);
+    byId("relations").replaceChildren(...chips);
+    if (hadFocus) chips.find((button) => button.ariaPressed === "true")?.focus();
+    byId("drawing").replaceChildren(...drawing);
     const distinct = new Map(links.map((link) => [JSON.stringify([link.edge.source, link.edge.target, link.edge.label]), link]));
     byId("edges").replaceChildren(...[...distinct.values()].map(edgeView));
   }
 
-  async function showNeighbours(signal, { id }, limit) {
-    const { entity, nodes, edges, total } = await askGraph("neighbours", signal, { id, limit });
+  /** Where the diagram has no room, each edge gets a line of its own. */
+  function drawNeighbours(links) {
+    if (!links.length) return [];
+    const drawn = diagram(links, open);
+    if (LEAST_SCALE * drawn.getAttribute("width") <= byId("drawing").clientWidth) return [drawn];
+    return links.map(({ edge, from, to }) => chain({ nodes: [from.node, to.node], edges: [edge] }, open));
+  }
+
+  async function showNeighbours(signal, { id }, limit, label) {
+    const { entity, nodes, edges, total, relations } = await askGraph("neighbours", signal, { id, limit, label });
     const more = element("button", "Show more");
     more.hidden = edges.length === Math.min(total, MOST_EDGES);
-    more.onclick = () => open(entity, Math.min(4 * limit, MOST_EDGES));
+    more.onclick = () => open(entity, Math.min(4 * limit, MOST_EDGES), label);
     const shown = edges.length < total ? `${whole(edges.length)} of ` : "";
     const aliases = entity.aliases.length ? ` · also ${entity.aliases.join(", ")}` : "";
     const note = [`${counted(entity.count, "mention")} · ${shown}${counted(total, "edge")}${aliases} `, more];
-    show(entity.name, note, neighbourLinks(entity, new Map([entity, ...nodes].map((node) => [node.id, node])), edges));
+    const links = neighbourLinks(entity, new Map([entity, ...nodes].map((node) => [node.id, node])), edges);
+    const chips = relationChips(relations, label, (chosen) => open(entity, EDGES_AT_ONCE, chosen));
+    show(entity.name, note, links, drawNeighbours(links), chips);
     connect.hidden = false;
     connect.onclick = () => {
       origin = entity;
@@ -82,13 +107,13 @@ function startGraph() {
   async function showPaths(signal, source, target) {
     const { paths, complete } = await askGraph("paths", signal, { source: source.id, target: target.id, max_hops: 4 });
     const note = `${counted(paths.length, "path")} of up to 4 steps${complete ? "." : ". There may be more."}`;
-    show(`${source.name} to ${target.name}`, [note], paths.flatMap(pathLinks));
+    show(`${source.name} to ${target.name}`, [note], paths.flatMap(pathLinks), paths.map((path) => chain(path, open)));
   }
 
-  const open = action(byId("drawing"), (signal, node, limit = EDGES_AT_ONCE) => {
+  const open = action(byId("drawing"), (signal, node, limit = EDGES_AT_ONCE, label = "") => {
     const source = origin;
     origin = null;
-    return source && source.id !== node.id ? showPaths(signal, source, node) : showNeighbours(signal, node, limit);
+    return source && source.id !== node.id ? showPaths(signal, source, node) : showNeighbours(signal, node, limit, label);
   });
 
   query.oninput = action(matches, async (signal) => {
