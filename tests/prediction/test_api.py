@@ -209,11 +209,11 @@ def test_predicting_imports_no_paddle_and_turns_telemetry_off(planted, monkeypat
     [
         (Habit(8, single_sentences=True), {}, [["<ann>"], ["<Bob>", "<cy>"], ["<Bob>", "<cy>"]]),
         (Habit(8, single_sentences=True), {"max_seq_len": 512}, [["<ann>", "<Bob>", "<cy>"]] * 3),
-        (Habit(80, single_sentences=True), {}, [["<ann>", "<Bob>", "<cy>"]] * 3),
+        (Habit(80, single_sentences=True), {}, [["<ann>"], ["<Bob>", "<cy>"], ["<Bob>", "<cy>"]]),
         (Habit(8, single_sentences=False), {}, [["<ann>", "<Bob>", "<cy>"]] * 3),
     ],
 )
-def test_a_model_of_single_sentences_reads_a_longer_text_by_sentence(tmp_path, habit, keywords, children):
+def test_a_model_of_single_sentences_reads_by_sentence(tmp_path, habit, keywords, children):
     Settings(habit=habit).write(tiny.write_planted(tmp_path))
     parents = UIE({"a": "b"}, task_path=tmp_path, **keywords)("Met <ann> in Oslo. The <Bob> met <cy>.")[0]["a"]
     assert [[child["text"] for child in parent["relations"]["b"]] for parent in parents] == children

@@ -19,6 +19,7 @@ from uie.checkpoints.learnt_graph import LearntGraph
 from uie.checkpoints.settings import Settings
 from uie.cli.main import main
 from uie.core.schema import Schema
+from uie.core.windows import Habit
 from uie.engine.session import Engine
 from uie.prediction.graph_decoding import GraphArchitecture
 from uie.prediction.graph_search import best_graph
@@ -163,11 +164,13 @@ def test_a_graph_changes_neither_the_fingerprint_nor_local_decoding(stored):
     assert local == UIE(task_path=plain)(SENTENCE) != UIE(task_path=stored)(SENTENCE)
 
 
-def test_each_sentence_of_a_long_text_is_a_graph_of_its_own(stored):
-    model, sentence = UIE(task_path=stored), f"{SENTENCE}\n"
-    (alone,), (joined,) = model(sentence), model(sentence * 50)
+@pytest.mark.parametrize(("count", "single_sentences"), [(50, True), (2, True), (2, False)])
+def test_each_sentence_that_is_read_alone_is_a_graph_of_its_own(stored, tmp_path, count, single_sentences):
+    folder = with_graph(tmp_path, Settings.read(stored).graph, habit=Habit(60, single_sentences))
+    model, sentence = UIE(task_path=folder, split_sentence=not single_sentences), f"{SENTENCE}\n"
+    (alone,), (joined,) = model(sentence), model(sentence * count)
     for label in ("person", "city"):
-        expected = [alone[label][0]["probability"]] * 50
+        expected = [alone[label][0]["probability"]] * count
         assert [answer["probability"] for answer in joined[label]] == pytest.approx(expected, abs=1e-4)
     assert model(["", " "]) == [{}, {}]
 

@@ -152,7 +152,8 @@ def test_a_long_text_is_windowed(folder, split_sentence):
     ("schema", "message"),
     [
         ("persn", r"Did you mean 'person'\? There it knows: person, company, topics\[acme,zeta\], has\[oslo,rome\]"),
-        ({"company": "works for"}, "'works for' under 'company'. There it knows: nothing"),
+        ({"company": "works for"}, "'works for' under 'company', but as a child, .* There it knows: nothing"),
+        ("works for", r"'works for' alone, but as a child, as in {'person': \['works for'\]}"),
         ("topics[acme,dee]", "option 'dee' of 'topics'. It knows: acme, zeta"),
         ("person[good]", "not trained on 'person\\[good\\]'"),
     ],

@@ -74,6 +74,8 @@ class LabelTable:
             if node.label not in (classes if node.options else known.spans):
                 names = [*known.spans, *(f"{label}[{','.join(options)}]" for label, options in classes.items())]
                 where = f" under {parent!r}" if above else ""
+                if others := [name for name, below in self.asked.items() if name and node.label in below.spans]:
+                    where = f"{where or ' alone'}, but as a child, as in {shorten({others[0]: [node.label]}, 200)}"
                 raise SchemaError(
                     f"This model was not trained on {shorten(node.wording)}{where}."
                     f"{suggestion(node.wording, names)} There it knows: {', '.join(names) or 'nothing'}. "

@@ -15,7 +15,8 @@ from uie.core.tokens import Tokens
 MIN_SEQ_LEN = 16
 OVERLAP = 64
 _SENTENCE_END = re.compile(r"""(?:[。！？?]|…{2}|\.{6})+[”’」』"')）]*|\n|[.!]["”’')]*(?=\s+["“‘'`( ]{0,4}[A-Z])""")
-_ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:Mrs?|Ms|Dr|Prof|St|Gen|Sen|Rep|Gov|vs))$")
+_TITLES = "Mrs?|Ms|Dr|Prof|St|Gen|Sen|Rep|Gov|Lt|Col|Capt|Maj|Sgt|Adm|Cmdr|Rev|Hon|Mt|Ft"
+_ABBREVIATION = re.compile(rf"\b(?:[A-Z]|{_TITLES}|vs|cf|e\.g|i\.e)$")
 
 
 class Window(NamedTuple):
@@ -49,7 +50,7 @@ def cut(tokens: range, room: int) -> Passage:
 
 
 class Habit(NamedTuple):
-    """The texts that a model was trained on. It finds little in a much longer one, unless that is cut to suit."""
+    """The texts that a model was trained on. It finds little in a longer one, unless that is cut to suit."""
 
     tokens: int  # which nearly all of them stay within
     single_sentences: bool
@@ -58,7 +59,7 @@ class Habit(NamedTuple):
     def of(cls, texts: Sequence[Tokens]) -> "Habit":
         lengths = sorted(map(len, texts))
         single = sum(not text or len(_sentences(text, range(len(text)))) == 1 for text in texts)
-        return cls(lengths[int(0.98 * len(lengths))], single >= 0.8 * len(texts))
+        return cls(lengths[int(0.98 * len(lengths))], single >= 0.9 * len(texts))
 
     def widened(self, other: "Habit") -> "Habit":
         return Habit(max(self.tokens, other.tokens), self.single_sentences and other.single_sentences)
@@ -81,8 +82,7 @@ class Windowing:
 
     def passages(self, tokens: Tokens, room: int, parent: Span | None = None) -> list[Passage]:
         """What to read for one question, with `room` text tokens in a row."""
-        habit = self.habit
-        by_habit = habit is not None and habit.single_sentences and len(tokens) > habit.tokens
+        by_habit = self.habit is not None and self.habit.single_sentences
         room = self.usable(room)
         region = range(len(tokens))
         centre = tokens.covering(parent.start, parent.end) if parent else region

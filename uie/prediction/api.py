@@ -110,7 +110,8 @@ class UIE:
         batching = Batching(_GPU_BATCH_TOKENS if engine.on_gpu else _CPU_BATCH_TOKENS, batch_size)
         self.tokenizer, self.windowing = checkpoint.vocabulary.tokenizer(), windowing
         self.architecture = architecture_of(checkpoint, engine, self.tokenizer, windowing, batching, self.language)
-        self.divider = Divider(self.tokenizer, Windowing(min(settings.max_seq_len, longest), habit=settings.habit))
+        learnt = Windowing(min(settings.max_seq_len, longest), split_sentence=split_sentence, habit=settings.habit)
+        self.divider = Divider(self.tokenizer, learnt)
         if self.decoding == "graph" and settings.schema and settings.graph:
             self.architecture = GraphArchitecture(self.architecture, settings.schema, settings.graph, self.divider)
         self._chunk_characters = _CHUNK_BATCHES * batching.tokens
