@@ -94,6 +94,35 @@ def test_csv_is_safe_in_excel(planted, tmp_path):
     assert "line 3: there is no 'text'" in bad["error"]
 
 
+def test_wide_csv_has_a_row_for_each_record_and_a_column_for_each_label(planted, tmp_path, capsys):
+    def rule(pattern):
+        return {"$patterns": pattern, "$model": False}
+
+    schema = {"who": rule("ann|bob") | {"paid": rule(r"=?\d+")}, "sum": rule("never"), "error": rule("!")}
+    (tmp_path / "schema.json").write_text(json.dumps(schema))
+    rows = [
+        {"id": 3},
+        {"id": "00123", "text": "ann =1", "sum": 0.5},
+        {"id": "0", "text": "bob\tann 45!", "sum": "0.5"},
+        {"text": "none"},
+    ]
+    job = [write_rows(tmp_path / "in.jsonl", rows), "--model", planted, "--schema", tmp_path / "schema.json"]
+    assert extract(*job, "--format", "wide_csv", "--output", tmp_path / "out.csv") == 1
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, bad, *good = csv.reader(file)
+    assert header == ["record", "id", "text", "input_sum", "who", "who / paid", "sum", "answer_error", "error"]
+    assert bad[:-1] == ["1", "3", *[""] * 6] and "there is no 'text'" in bad[-1]
+    assert good == [
+        ["2", "'00123", "ann =1", "0.5", "ann", "'=1", "", "", ""],
+        ["3", "0", "bob\tann 45!", "0.5", "bob; ann", "bob: 45; ann: 45", "", "!", ""],
+        ["4", "", "none", *[""] * 6],
+    ]
+    assert extract(*job, "--format", "wide_csv") == 1
+    assert capsys.readouterr().out.encode() == (tmp_path / "out.csv").read_bytes()
+    assert extract(*job, "--format", "text") == 1
+    assert "line 2\nid: 00123 · sum: 0.5\nann =1\n" in capsys.readouterr().out
+
+
 def test_html_holds_each_text_as_data(model, tmp_path):
     assert extract("--text", "<ann> </script><img src=x>", *model, "--output", tmp_path / "out.html") == 0
     page = (tmp_path / "out.html").read_text()

@@ -12,7 +12,8 @@ from uie.core.errors import UIEError
 
 
 @pytest.mark.parametrize(
-    "flags", ["--format jsonl", "--format csv", "--format html", "--format doccano --most_uncertain 40"]
+    "flags",
+    ["--format jsonl", "--format csv", "--format wide_csv", "--format html", "--format doccano --most_uncertain 40"],
 )
 def test_a_killed_job_ends_as_an_unbroken_one(noisy, tmp_path, monkeypatch, capsys, flags):
     job = [write_rows(tmp_path / "in.jsonl", varied_rows(700)), "--model", noisy, "--schema", "city", *flags.split()]

@@ -80,7 +80,7 @@ def test_neighbours_of_one_relation_are_found_behind_a_commoner_one():
     assert [(it["label"], it["count"]) for it in found["relations"]] == [("sign", 60), ("drug", 1), ("like", 1)]
     assert names(index.neighbours(flu, label=["like", "drug"])["nodes"]) == ["tea", "cold"]
     assert index.neighbours(flu, label="cause")["edges"] == []
-    with pytest.raises(UIEError, match="no relation 'drugs'. Did you mean 'drug'"):
+    with pytest.raises(UIEError, match=r"no relation 'drugs'\. Did you mean 'drug'"):
         index.neighbours(flu, label="drugs")
     assert len(index.paths(*(index.search(name)[0]["id"] for name in ("tea", "cold")))["paths"]) == 1
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.bulk.commands import extract, write_rows
 from tests.pages.browsing import MARKUP, cut_off
 from uie.pages.results import write_results_page
 
@@ -12,7 +13,7 @@ from uie.pages.results import write_results_page
 def show(tmp_path, visit):
     def show(entries):
         with (tmp_path / "results.html").open("w", encoding="utf-8") as file:
-            write_results_page(file, entries)
+            write_results_page(file, ((*entry, []) for entry in entries))
         return visit((tmp_path / "results.html").as_uri())
 
     return show
@@ -110,3 +111,14 @@ def test_tables_follow_the_text_and_fit_a_phone(show):
     for width in (320, 375, 560, 1280):
         page.set_viewport_size({"width": width, "height": 600})
         assert cut_off(page, "td, .event th") == []
+
+
+def test_a_records_other_columns_are_shown_as_text_and_searched(planted, tmp_path, visit):
+    rows = [{"id": 2**70, MARKUP: MARKUP, "text": "<ann>", "note": None}, {"id": "00123", "text": "<bob>", "sum": 0}]
+    (tmp_path / "plain.txt").write_text("<cy>")
+    inputs = write_rows(tmp_path / "in.jsonl", rows), tmp_path / "plain.txt"
+    assert extract(*inputs, "--model", planted, "--schema", "a", "--output", tmp_path / "out.html") == 0
+    page = visit((tmp_path / "out.html").as_uri())
+    assert page.locator("dt, dd").all_text_contents() == ["id", str(2**70), MARKUP, MARKUP, "id", "00123", "sum", "0"]
+    page.fill("#words", "00123")
+    assert page.locator(".highlighted").all_text_contents() == ["<bob>"]

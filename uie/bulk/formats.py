@@ -10,6 +10,7 @@ from uie.bulk.records import BadRecord, Fields, Record
 from uie.bulk.rows import Entry, free_name, json_line, read_entries
 from uie.bulk.spreadsheet import csv_line, write_csv
 from uie.bulk.terminal import harmless_json, write_text
+from uie.bulk.wide import wide_error_line, wide_line, write_wide
 from uie.pages.results import write_results_page
 from uie.prediction.walk import Extraction
 
@@ -66,13 +67,14 @@ def _rendered(
 
 
 def _write_html(file: TextIO, lines: Iterable[bytes]) -> None:
-    write_results_page(file, ((entry.caption, entry.text, entry.result) for entry in read_entries(lines)))
+    write_results_page(file, ((it.caption, it.text, it.result, it.columns) for it in read_entries(lines)))
 
 
 FORMATS = {
     "jsonl": Format(_result_line, _error_line),
     "doccano": Format(_doccano_line, lambda record: b""),
     "csv": _rendered(csv_line, write_csv, reads_twice=True),
+    "wide_csv": Format(wide_line, wide_error_line, write_wide, reads_twice=True),
     "html": _rendered(json_line, _write_html),
     "text": _rendered(json_line, write_text),
 }

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from uie.bulk.records import Fields
+from uie.bulk.sources import STANDARD_INPUT_NAME
 from uie.prediction.walk import Result
 
 json_text = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_MAX_SHOWN = 1_000  # characters of a column, which may hold an image
 
 
 class Entry(NamedTuple):
@@ -22,6 +24,18 @@ class Entry(NamedTuple):
     @property
     def caption(self) -> str:
         return f"{self.place}: {self.error}" if self.error else self.place
+
+    @property
+    def columns(self) -> list[tuple[str, str]]:
+        """The input's other columns, to be read beside the text: none that is empty, or that the caption tells."""
+        path = self.fields.get("path", STANDARD_INPUT_NAME)
+        told = ("path", "line") if self.place in (path, f"{path}, line {self.fields.get('line')}") else ()
+        shown = (
+            (name, value if isinstance(value, str) else json_text(value))
+            for name, value in self.fields.items()
+            if name not in told and value not in (None, "", self.text)
+        )
+        return [(name, value[:_MAX_SHOWN] + "…" * (len(value) > _MAX_SHOWN)) for name, value in shown]
 
 
 def read_entries(lines: Iterable[bytes]) -> Iterator[Entry]:

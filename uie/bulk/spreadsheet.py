@@ -7,7 +7,7 @@ cells, ready to be written.
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from types import SimpleNamespace
@@ -25,15 +25,15 @@ _OWN = (
     *("answer_label", "answer", "answer_start", "answer_end", "answer_probability", "answer_source"),
     *("parent_label", "parent", "parent_start", "parent_end", "error"),
 )
-# Excel would run the first, and round the second to 15 digits.
-_MISREAD = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)(\s*[-+=@＝＋－＠]|[\t\r])|[-+]?\d{16,}\Z")
-_row = csv.writer(SimpleNamespace(write=str)).writerow  # returns the row, as it does whatever `write` returns
+# Excel would run the first, round the second to 15 digits, and drop the zeros of the third.
+_MISREAD = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)(\s*[-+=@＝＋－＠]|[\t\r])|[-+]?\d{16,}\Z|0\d+\Z")
+csv_row = csv.writer(SimpleNamespace(write=str)).writerow  # returns the row, as it does whatever `write` returns
 
 
 def csv_line(entry: Entry) -> bytes:
     error = safe_cell(entry.caption) if entry.error else ""
-    endings = list(_answer_rows(entry.result)) or [_row([""] * (len(_OWN) - 1) + [error])]
-    return _names_json(tuple(entry.fields)) + b"\t" + json_line([list(map(safe_cell, entry.fields.values())), endings])
+    endings = list(_answer_rows(entry.result)) or [csv_row([""] * (len(_OWN) - 1) + [error])]
+    return names_json(tuple(entry.fields)) + b"\t" + json_line([list(map(safe_cell, entry.fields.values())), endings])
 
 
 def _answer_rows(result: Result, parent: Sequence[Any] = ("",) * 4) -> Iterator[str]:
@@ -41,23 +41,38 @@ def _answer_rows(result: Result, parent: Sequence[Any] = ("",) * 4) -> Iterator[
         label_cell = safe_cell(label)
         for answer in answers:
             span = label_cell, safe_cell(answer["text"]), answer.get("start"), answer.get("end")
-            yield _row((*span, round(answer["probability"], 6), answer.get("source", "model"), *parent, ""))
+            yield csv_row((*span, round(answer["probability"], 6), answer.get("source", "model"), *parent, ""))
             if "relations" in answer:
                 yield from _answer_rows(answer["relations"], span)
 
 
 # A record mostly has the columns of the one before it.
-_names_json = lru_cache(1)(lambda names: json_line(names).rstrip())
+names_json = lru_cache(1)(lambda names: json_line(names).rstrip())
 _names = lru_cache(1)(json.loads)
 
 
 def write_csv(file: TextIO, lines: Iterable[bytes]) -> None:
     """Reads the lines twice."""
-    columns = dict.fromkeys(name for line in lines for name in _names(line.partition(b"\t")[0]))
-    header = ["record", *(free_name(name, ("record", *_OWN), columns) for name in columns), *_OWN]
+    columns = carried_columns(lines)
+    write_table(file, columns, _OWN, _rows(lines, columns))
+
+
+def carried_columns(lines: Iterable[bytes]) -> Collection[str]:
+    return dict.fromkeys(name for line in lines for name in _names(line.partition(b"\t")[0]))
+
+
+def carried_cells(names: bytes, cells: list[str], columns: Iterable[str]) -> list[str | None]:
+    return list(map(dict(zip(_names(names), cells, strict=True)).get, columns))
+
+
+def write_table(file: TextIO, columns: Collection[str], own: Sequence[str], rows: Iterable[str]) -> None:
+    """Each row has a record's number, the input's `columns`, and then the format's `own`."""
+    reserved = {"record", *own}
+    taken = {*columns, *reserved}
+    header = ["record", *(free_name(name, reserved, taken) for name in columns), *own]
     if len(header) > MAX_COLUMNS:
-        raise UIEError(f"The inputs have {len(columns):,} columns, too many for a spreadsheet. Write JSONL instead.")
-    rows: Iterator[str] = chain([_row(map(safe_cell, header))], _rows(lines, columns))
+        raise UIEError(f"{len(header):,} columns are too many for a spreadsheet. Write JSONL instead.")
+    rows = chain([csv_row(map(safe_cell, header))], rows)
     if file.isatty():
         rows = (harmless(row.removesuffix("\r\n"), one_line=False) + "\n" for row in rows)
     file.write("\ufeff")  # without it Excel does not take the file for UTF-8
@@ -68,11 +83,11 @@ def _rows(lines: Iterable[bytes], columns: Iterable[str]) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         names, _, rest = line.partition(b"\t")
         cells, (first, *others) = json.loads(rest.decode())
-        carried = list(map(dict(zip(_names(names), cells, strict=True)).get, columns))
-        opening = _row([number, *carried]).removesuffix("\r\n")
+        carried = carried_cells(names, cells, columns)
+        opening = csv_row([number, *carried]).removesuffix("\r\n")
         yield f"{opening},{first}"
         if 2 * len(opening) > _MAX_REPEATED:
-            opening = _row([number, *(_cut(cell or "", _MAX_REPEATED) for cell in carried)]).removesuffix("\r\n")
+            opening = csv_row([number, *(_cut(cell or "", _MAX_REPEATED) for cell in carried)]).removesuffix("\r\n")
         for ending in others:
             yield f"{opening},{ending}"
 

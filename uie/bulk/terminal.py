@@ -51,6 +51,8 @@ def write_text(file: TextIO, lines: Iterable[bytes]) -> None:
         for found in answers:
             colours.setdefault(found.label, _COLOURS[len(colours) % len(_COLOURS)])
         shown = [paint(harmless(entry.caption), _DIM)]
+        if columns := entry.columns:
+            shown.append(paint(harmless(" · ".join(f"{name}: {value}" for name, value in columns)), _DIM))
         if entry.text:
             pieces = _pieces(entry.text.rstrip("\n"), answers)
             styled = ((piece, label and f"{_UNDERLINED};{colours[label]}") for piece, label in pieces)

@@ -44,8 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", type=Path, help="a file; the same command resumes an unfinished one (default: standard output)")
     add(
         "--format",
-        choices=("jsonl", "csv", "html", "text", "doccano"),
-        help="default: by the output's ending; else text on a terminal, and jsonl elsewhere",
+        choices=("jsonl", "csv", "wide_csv", "html", "text", "doccano"),
+        help="csv has a row for each answer, and wide_csv one for each record. "
+        "Default: by the output's ending; else text on a terminal, and jsonl elsewhere",
     )
     add("--overwrite", action="store_true", help="replace the output, and the progress of a different job")
     add("--most_uncertain", type=_count, metavar="N", help="write only the N texts that are most worth labelling")

@@ -1,10 +1,14 @@
 const entries = byId("data").textContent.split("\n").filter((line) => line.trim()).map((line) => {
-  const [caption, text, result] = JSON.parse(line);
+  const [caption, text, result, columns] = JSON.parse(line);
   const labels = new Set(Array.from(answersOf(result), (answer) => answer.label));
-  return { caption, text, result, labels, searched: `${caption}\n${text}`.toLowerCase() };
+  const searched = [caption, text, ...columns.map(([, value]) => value)].join("\n").toLowerCase();
+  return { caption, text, result, columns, labels, searched };
 });
 
-const entryCard = ({ caption, text, result }) => element("article.card", element("p.hint", caption), resultView(text, result));
+function entryCard({ caption, text, result, columns }) {
+  const carried = element("dl.columns", ...columns.map(([name, value]) => element("div", element("dt", name), element("dd", value))));
+  return element("article.card", element("p.hint", caption), carried, resultView(text, result));
+}
 
 function showEntries() {
   const [words, label] = [byId("words").value.toLowerCase(), byId("label").value];
