@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import subprocess
+import tomllib
 from contextlib import suppress
 
 import pytest
@@ -11,6 +12,7 @@ from tests.bulk.commands import command, extract, read_rows, varied_rows, write_
 from tests.tiny import ROOT, approximately
 from uie import UIE
 from uie.bulk.uncertainty import FLOOR, uncertainty
+from uie.cli.main import main
 
 STORED = ROOT / "tests/fixtures/results_v1"
 
@@ -224,3 +226,19 @@ def test_a_job_with_no_readable_text_writes_and_replaces_nothing(model, tmp_path
 def test_an_unreadable_pipe_gives_no_table(model):
     ended = subprocess.run(command(*model, "--format", "csv"), input="打车\n".encode("gbk"), capture_output=True)
     assert (ended.returncode, ended.stdout) == (1, b"") and b"--encoding" in ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("ending", "content"), [("tsv", "id\ttext\n1\t<a>, b"), ("ndjson", '{"text": "<a>, b"}'), ("txt", "<a>, b")]
+)
+def test_an_ending_names_an_input_format(model, tmp_path, capsys, ending, content):
+    (tmp_path / "in.pdf").write_text(content)
+    assert extract(tmp_path / "in.pdf", "--input_format", ending, *model) == 0
+    assert json.loads(capsys.readouterr().out)["text"] == "<a>, b"
+
+
+def test_the_version_is_the_projects(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert capsys.readouterr().out == f"uie {project['version']}\n"

@@ -51,7 +51,7 @@ def test_the_sections_that_a_command_links_to_have_all_its_flags(command):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_flags_in_the_prose_exist(page):
-    assert flags_in(tokens(page)) - OTHERS_FLAGS - set().union(*map(flags_of, COMMANDS)) == set()
+    assert flags_in(tokens(page)) - OTHERS_FLAGS - {"--version"} - set().union(*map(flags_of, COMMANDS)) == set()
 
 
 def test_the_keywords_are_those_of_the_class():

@@ -23,6 +23,7 @@ KINDS = {
     ".pdf": "pdf",
     ".docx": "docx",
 }
+INPUT_FORMATS = {ending[1:]: kind for ending, kind in KINDS.items()} | {"text": "text"}
 _REMEDIES = {  # for files that would otherwise be taken for text
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "Save it as CSV in UTF-8."),
     **dict.fromkeys((".doc", ".rtf", ".odt", ".wps"), "Save it as .docx."),

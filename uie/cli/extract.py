@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from uie.bulk.sources import KINDS, STANDARD_INPUT, find_sources
+from uie.bulk.sources import INPUT_FORMATS, STANDARD_INPUT, find_sources
 from uie.cli.predicting import add_model_arguments, model_keywords
 from uie.core.errors import UIEError
 
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--text", action="append", default=[], help="a text itself; may be repeated")
     add("--text_column", default="text", help="in JSON, CSV and Parquet (default: %(default)s)")
     add("--lines", action=argparse.BooleanOptionalAction, help="a text on each line (default: only on standard input)")
-    add("--input_format", choices=dict.fromkeys(KINDS.values()), help="default: by each file's ending, else text")
+    add("--input_format", choices=INPUT_FORMATS, help="default: by each file's ending, else text")
     add("--encoding", help="of the files, such as gbk or cp1252 (default: utf-8)")
 
     add = parser.add_argument_group("output").add_argument
@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.inputs and not arguments.text and os.isatty(0):
         raise UIEError("Give files, folders or --text. To type texts here, give - as the input.")
     paths = arguments.inputs or ([] if arguments.text else [STANDARD_INPUT])
-    sources = find_sources(paths, arguments.lines, arguments.input_format)
+    sources = find_sources(paths, arguments.lines, INPUT_FORMATS.get(arguments.input_format))
     inputs = Inputs(tuple(arguments.text), tuple(sources), arguments.text_column, arguments.encoding)
     inputs.records()  # refuses an unknown encoding or a missing library, and reads nothing
     job = Job(inputs, model_keywords(arguments), arguments.format or _format_of(output), arguments.most_uncertain)

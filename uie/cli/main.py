@@ -53,6 +53,16 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
         log.propagate = True
 
 
+class _Version(argparse.Action):
+    """argparse's own would look the version up on every run."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"uie {version('uie-extract')}")
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="uie",
@@ -60,6 +70,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         epilog="commands:\n" + "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parser.add_argument("command", choices=COMMANDS, metavar="command", help="one of the commands below")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="see `uie COMMAND --help`")
     chosen = parser.parse_args(argv)
