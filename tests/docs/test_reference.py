@@ -14,7 +14,7 @@ from uie import UIE
 from uie.cli.main import COMMANDS
 
 REFERENCE = "docs/reference.md"
-OTHERS_FLAGS = {"--no-deps", "--read-buffer-size", "--split"}  # of pip, neo4j-admin and scripts/accuracy.py
+OTHERS_FLAGS = {"--no-deps", "--read-buffer-size", "--data-urlencode", "--split"}  # pip, Neo4j, curl, accuracy.py
 VERSIONED = {
     "Documents": "doccano_tools.formats.document_file",
     "A converted folder": "doccano_tools.converted",
