@@ -205,22 +205,26 @@ def test_a_job_with_no_readable_text_writes_and_replaces_nothing(model, tmp_path
     monkeypatch.setattr("uie.bulk.cluster.connected", lambda _: pytest.fail("Ray was started"))
     (tmp_path / "claims.csv").write_text("单号,事由\n1,<打车>\n", encoding="gbk")
     (tmp_path / "rows.csv").write_text("id,text\n1,打车\n2,\n3,高铁票\n", encoding="gbk")
-    (tmp_path / "empty.jsonl").touch()
     (tmp_path / "good").write_text("earlier")
     before = sorted(tmp_path.iterdir())
     for words, message in [
         (["claims.csv"], "with --encoding"),
         (["claims.csv", "--encoding", "gbk"], "with --text_column"),
         (["rows.csv"], "the first of 2 bad records"),
-        (["empty.jsonl"], "hold no text"),
     ]:
-        streams = [] if "--ray" in flags or "empty.jsonl" in words else [[]]  # Ray takes over standard output
+        streams = [] if "--ray" in flags else [[]]  # Ray takes over standard output
         for output in (["--output", "new"], ["--output", "good", "--overwrite"], *streams):
             assert extract(*words, *model, *output, *flags.split()) == 1
             written, said = capfd.readouterr()
             assert not written and message in said and "nothing was written" in said
     assert sorted(tmp_path.iterdir()) == before and (tmp_path / "good").read_text() == "earlier"
     assert extract("claims.csv", "--encoding", "gbk", "--text_column", "事由", *model, "--output", "new") == 0
+
+
+def test_an_empty_input_gives_an_empty_output(model, tmp_path):
+    (tmp_path / "empty.jsonl").touch()
+    assert extract(tmp_path / "empty.jsonl", *model, "--output", tmp_path / "out.jsonl") == 0
+    assert (tmp_path / "out.jsonl").read_bytes() == b""
 
 
 def test_an_unreadable_pipe_gives_no_table(model):

@@ -78,7 +78,7 @@ def write_stream(job: Job, file: BinaryIO, runner: Runner) -> Tally:
         if waits or runner is not in_this_process or not all(source.can_stream for source in job.inputs.sources):
             job = _without_pipes(job, journal.folder)
         if not any(source.is_pipe for source in job.inputs.sources):
-            require_a_text(job.inputs, may_be_empty=True)
+            require_a_text(job.inputs)
         if waits:
             journal.begin({}, overwrite=False)
             FORMATS[job.format].write(_fill(journal, job, runner, None), file)

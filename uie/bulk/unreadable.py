@@ -6,11 +6,10 @@ from uie.bulk.terminal import harmless
 from uie.core.errors import UIEError
 
 
-def require_a_text(inputs: Inputs, may_be_empty: bool = False) -> None:
+def require_a_text(inputs: Inputs) -> None:
     """Reads as far as the first text. A blank one does not count, since any encoding can read that."""
-    first, bad, is_empty = None, 0, True
+    first, bad = None, 0
     for record in inputs.records():
-        is_empty = False
         if isinstance(record, BadRecord):
             first, bad = first or record, bad + 1
         elif record.text.strip():
@@ -19,5 +18,3 @@ def require_a_text(inputs: Inputs, may_be_empty: bool = False) -> None:
         count = f" This is the first of {bad:,} bad records." if bad > 1 else ""
         problem = harmless(f"{first.place}: {first.reason}")
         raise UIEError(f"{problem}\nNo text could be read, so nothing was written.{count}")
-    if is_empty and not may_be_empty:
-        raise UIEError("The inputs hold no text, so nothing was written.")
