@@ -25,7 +25,7 @@ def test_every_token_is_owned_once_and_away_from_inner_edges(start, length, room
 
 
 def test_sentences_end_where_a_reader_would_end_them():
-    sentences = ["他说：“好。”", "去吗？！", "Dr. Ann met Lt. J. Bob, i.e. Cy, at 3.5 km.", "Yes", "Cy left"]
+    sentences = ["他说：“好。”", "去吗？！", "Dr. Ann met Lt. J. Bob, i.e. Cy, at 3.5 km.", "Yes", "Cy (who?) left"]
     tokens = TOKENIZER.encode("{}{}{} {}\n\n{}".format(*sentences))
     passages = Windowing(512, split_sentence=True).passages(tokens, 500)
     assert [tokens.span(window.own[0], window.own[-1], "", 1).text for (window,) in passages] == sentences

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from tests import tiny
 from uie import UIE, UIEError
 from uie.checkpoints.settings import Settings
+from uie.core.schema import Schema
 from uie.core.windows import Habit
 from uie.engine.session import Engine
 from uie.prediction.api import MAX_TEXT_LENGTH
@@ -217,6 +218,16 @@ def test_a_model_of_single_sentences_reads_by_sentence(tmp_path, habit, keywords
     Settings(habit=habit).write(tiny.write_planted(tmp_path))
     parents = UIE({"a": "b"}, task_path=tmp_path, **keywords)("Met <ann> in Oslo. The <Bob> met <cy>.")[0]["a"]
     assert [[child["text"] for child in parent["relations"]["b"]] for parent in parents] == children
+
+
+@pytest.mark.parametrize(("tokens", "rows"), [(60, 1), (4, 2)])
+def test_a_model_that_only_classifies_reads_a_short_text_whole(tmp_path, rows_run, tokens, rows):
+    settings = Settings(schema=Schema.parse("a[b,c]"), habit=Habit(tokens, single_sentences=True))
+    settings.write(tiny.write_planted(tmp_path))
+    model = UIE(task_path=tmp_path)
+    rows_run.clear()
+    model("Met ann in Oslo. Bob left.")
+    assert len(rows_run) == rows
 
 
 def test_a_model_of_short_texts_reads_in_short_windows(tmp_path, rows_run):

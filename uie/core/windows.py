@@ -14,7 +14,9 @@ from uie.core.tokens import Tokens
 
 MIN_SEQ_LEN = 16
 OVERLAP = 64
-_SENTENCE_END = re.compile(r"""(?:[。！？?]|…{2}|\.{6})+[”’」』"')）]*|\n|[.!]["”’')]*(?=\s+["“‘'`( ]{0,4}[A-Z])""")
+_SENTENCE_END = re.compile(
+    r"""(?:[。！？]|\?(?![?"”’') ]{0,4}[a-z,])|…{2}|\.{6})+[”’」』"')）]*|\n|[.!]["”’')]*(?=\s+["“‘'`( ]{0,4}[A-Z])"""
+)
 _TITLES = "Mrs?|Ms|Dr|Prof|St|Gen|Sen|Rep|Gov|Lt|Col|Capt|Maj|Sgt|Adm|Cmdr|Rev|Hon|Mt|Ft"
 _ABBREVIATION = re.compile(rf"\b(?:[A-Z]|{_TITLES}|vs|cf|e\.g|i\.e)$")
 
@@ -76,13 +78,15 @@ class Windowing:
     split_sentence: bool = False
     needs_parent: bool = False  # a sentence is no use to a child unless its parent is in it
     habit: Habit | None = None
+    only_classifies: bool = False  # a class is of the whole text, so a short one is not worth cutting
 
     def usable(self, room: int) -> int:
         return min(room, self.habit.room) if self.habit else room
 
     def passages(self, tokens: Tokens, room: int, parent: Span | None = None) -> list[Passage]:
         """What to read for one question, with `room` text tokens in a row."""
-        by_habit = self.habit is not None and self.habit.single_sentences
+        habit = self.habit
+        by_habit = habit and habit.single_sentences and not (self.only_classifies and len(tokens) <= habit.tokens)
         room = self.usable(room)
         region = range(len(tokens))
         centre = tokens.covering(parent.start, parent.end) if parent else region

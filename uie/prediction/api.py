@@ -106,6 +106,7 @@ class UIE:
             split_sentence,
             needs_parent=settings.architecture != "prompt",
             habit=None if max_seq_len or reach else settings.habit,
+            only_classifies=settings.schema is not None and all(root.options for root in settings.schema.roots),
         )
         batching = Batching(_GPU_BATCH_TOKENS if engine.on_gpu else _CPU_BATCH_TOKENS, batch_size)
         self.tokenizer, self.windowing = checkpoint.vocabulary.tokenizer(), windowing
