@@ -25,6 +25,7 @@ class Finding(NamedTuple):
     title: str
     advice: str
     examples: list[str]
+    is_for_prompts: bool = False  # the other architectures can nest spans
 
 
 def find_faults(export: Export) -> list[Finding]:
@@ -43,9 +44,10 @@ def find_faults(export: Export) -> list[Finding]:
             list(_cut_spans(placed)),
         ),
         Finding(
-            "Gold that the decoder could never return",
-            "It pairs each end with the nearest start, within one window. Relabel these, or accept the lost recall.",
+            "Gold that the prompt model could never return",
+            "It pairs each end with the nearest start, in one window. --arch joint can nest spans; or relabel these.",
             list(_unreturnable(export)),
+            is_for_prompts=True,
         ),
     ]
     return [finding for finding in findings if finding.examples]

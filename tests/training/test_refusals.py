@@ -9,6 +9,7 @@ import pytest
 from tests.tiny import ROOT
 from tests.training.runs import arguments, files, finetune, records, write_lines
 from uie import UIE
+from uie.core.errors import ModelError
 from uie.training.options import TrainingOptions
 from uie.training.run_folder import RunFolder
 
@@ -50,7 +51,7 @@ def test_without_paddle_the_install_command_comes_before_the_model_is_looked_for
     flags = arguments(quick | {"model": tmp_path / "missing", "save_dir": tmp_path / "run"})
     done = subprocess.run([sys.executable, "-c", script, "finetune", *flags], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 1
-    assert done.stderr.startswith("error: This needs Paddle")
+    assert done.stderr.startswith('error: Training needs the extra "cpu"')
 
 
 def test_cheap_errors_do_not_import_paddle(quick, unbroken, tmp_path):
@@ -92,7 +93,7 @@ def test_an_earlier_run_is_replaced_only_when_asked_and_only_by_a_run_that_start
 def test_overwrite_never_replaces_a_file_that_a_run_did_not_write(quick, tmp_path, refusal, flag, name):
     write_lines(tmp_path / name, [{"mine": True}])
     before = files(tmp_path)
-    assert "was not written by a run" in refusal(quick, overwrite=True, **{flag: tmp_path})
+    assert "was not written by a training run" in refusal(quick, overwrite=True, **{flag: tmp_path})
     assert files(tmp_path) == before
 
 
@@ -118,3 +119,12 @@ def test_a_second_run_is_kept_out_of_a_folder_in_use(quick, tmp_path, refusal):
     with RunFolder.of(options).claimed(options):
         assert "Another run is writing" in refusal(quick, save_dir=tmp_path, overwrite=True)
         assert "Another run is writing" in refusal(quick, output_dir=tmp_path / "model_best", overwrite=True)
+
+
+def test_a_default_model_that_cannot_be_had_names_the_other_ways_to_start(quick, tmp_path, monkeypatch, refusal):
+    def unreachable(*_):
+        raise ModelError("Cannot download it.")
+
+    monkeypatch.setattr("uie.training.start.locate", unreachable)
+    assert "--arch tagger" in refusal(quick, save_dir=tmp_path, model=None)
+    assert refusal(quick, save_dir=tmp_path) == "error: Cannot download it."

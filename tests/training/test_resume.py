@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import signal
 import subprocess
 import time
 from itertools import count
@@ -14,6 +15,7 @@ from tests.tiny import ROOT
 from tests.training.runs import command, dev_scores, files, finetune, records, small_environment, weights, write_lines
 from uie import UIE
 from uie.core.errors import UIEError
+from uie.models import ops
 from uie.training.model_folder import ModelFolder
 from uie.training.progress import read_state
 
@@ -63,6 +65,30 @@ def test_ctrl_c_resumes_in_the_middle_of_an_epoch(interrupted, unbroken, tmp_pat
     assert finetune(interrupted, resume=True, train_path=moved, save_steps=None) == 0
     assert "Resuming after step 6 of 12" in capsys.readouterr().err
     assert_same_run(folder, unbroken)
+
+
+@pytest.mark.parametrize(("presses", "said"), [(1, "Resuming after step 1 of 12"), (2, "starts afresh")])
+def test_ctrl_c_in_a_backward_pass_saves_the_step_unless_it_is_repeated(
+    quick, unbroken, tmp_path, monkeypatch, capsys, presses, said
+):
+    left, backward = list(range(presses)), ops._Linear.backward
+
+    def interrupted_backward(*given):
+        while left:
+            left.pop()
+            signal.raise_signal(signal.SIGINT)
+        return backward(*given)
+
+    monkeypatch.setattr(ops._Linear, "backward", staticmethod(interrupted_backward))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for a job in the background
+    try:
+        assert finetune(quick, save_dir=tmp_path) == 130
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert finetune(quick, save_dir=tmp_path, resume=True) == 0
+    assert said in capsys.readouterr().err
+    assert_same_run(tmp_path, unbroken)
 
 
 @pytest.mark.parametrize("full_at", ["uie.training.progress.np.save", "uie.training.model_folder.flush_folder"])

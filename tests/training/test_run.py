@@ -176,6 +176,7 @@ def test_a_score_of_zero_is_explained(quick, tmp_path, capsys):
     assert finetune(flags, save_dir=tmp_path / "run") == 0
     printed = capsys.readouterr().err
     reasons = ["No training text answers ['persno']", "4 dev texts are also training", "67% of the tokens are unknown"]
+    reasons += ["Every training text has an answer", "With only 4 dev texts"]
     assert all(0 <= printed.find(reason) < printed.index("Before training: dev F1 0.0000") for reason in reasons)
     assert "The model finds nothing yet" in printed
 

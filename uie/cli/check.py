@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(note)
     are_apart = len({path.name for path in report.exports}) == len(report.exports)
     print(label_table({path.name if are_apart else str(path): one.documents for path, one in report.exports.items()}))
-    for title, advice, examples in report.findings:
+    for title, advice, examples, _ in report.findings:
         shown = examples[: arguments.examples] if arguments.examples > 0 else examples
         print(f"\n{title}: {len(examples):,}. {advice}", *shown, sep="\n  ")
         if len(shown) < len(examples):

@@ -111,9 +111,7 @@ class Distillation:
             return Labelled([])
         part = load_part(path, reading)
         if not part.documents:
-            raise DataError(
-                f"{path} has plain samples, with no parent spans. Give the export or its converted .jsonl."
-            )
+            raise DataError(f"{path} has plain samples, with no parent spans. Give the export or its converted .jsonl.")
         return part
 
     @staticmethod

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from doccano_tools.checking import check_files
 from doccano_tools.labelled import Labelled
-from doccano_tools.options import ReadOptions
 from doccano_tools.words import likeness
 from uie.checkpoints.vocabulary import Vocabulary
 from uie.core.errors import DataError, shorten
@@ -18,6 +17,7 @@ log = logging.getLogger(__name__)
 
 _MOST_UNKNOWN_SHARE = 0.1
 _TEXTS_TO_TOKENIZE = 200
+_FEWEST_DEV_TEXTS = 20
 
 
 def require_usable(data: TrainingData, options: TrainingOptions) -> None:
@@ -48,15 +48,23 @@ def report_doubts(data: TrainingData, options: TrainingOptions, vocabulary: Voca
     if documents and schema and (untaught := unanswered(documents, schema)):
         log.warning("No training text answers %s, so the model will learn not to.", listed(untaught))
     if documents and options.train_path and not data.teaching:
-        _report_findings(options.train_path, options.reading)
+        _report_findings(options.train_path, options)
+    if documents and all(document.entities for document in documents):
+        log.warning(
+            "Every training text has an answer, so the model will tend to find one in any text. If it will read "
+            "unrelated texts, add some with no labels, and give --empty keep."
+        )
+    if (dev_texts := len(texts_of(data.dev))) < _FEWEST_DEV_TEXTS:
+        log.warning("With only %d dev texts, the dev score and the choice of the best step are rough.", dev_texts)
     if shared := set(map(likeness, texts_of(data.train))).intersection(map(likeness, texts_of(data.dev))):
         log.warning("%d dev texts are also training texts, so the dev score will be too high.", len(shared))
     if not options.is_new_tagger:
         _report_unknown_tokens(texts_of(data.train)[:_TEXTS_TO_TOKENIZE], vocabulary)
 
 
-def _report_findings(path: Path, reading: ReadOptions) -> None:
-    if findings := check_files([path], reading).findings:
+def _report_findings(path: Path, options: TrainingOptions) -> None:
+    found = check_files([path], options.reading).findings
+    if findings := [finding for finding in found if options.arch == "prompt" or not finding.is_for_prompts]:
         titles = "".join(f"\n  {finding.title}: {len(finding.examples):,}" for finding in findings)
         log.warning("`uie check %s` has the details of:%s", path, titles)
 

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from tqdm.contrib.logging import tqdm_logging_redirect
 
+from uie.training.interrupts import deferred_interrupts
 from uie.training.plan import Plan
 from uie.training.progress import Progress
 from uie.training.stepping import Stepper
@@ -17,7 +18,7 @@ def train(stepper: Stepper, plan: Plan, progress: Progress, supervisor: Supervis
     if progress.stopped_early:
         return
     losses: deque[float] = deque(maxlen=20)
-    with tqdm_logging_redirect(
+    shown = tqdm_logging_redirect(
         total=plan.steps,
         initial=progress.step,
         unit="step",
@@ -25,7 +26,8 @@ def train(stepper: Stepper, plan: Plan, progress: Progress, supervisor: Supervis
         mininterval=1,
         disable=not show_bar,
         loggers=[log for log in [logging.getLogger("uie")] if log.handlers],
-    ) as bar:
+    )
+    with shown as bar, deferred_interrupts() as interrupts:
         for step in plan.steps_after(progress.step, stepper.learner.lengths):
             outcome = stepper.take(step)
             losses.append(outcome.loss)
@@ -34,5 +36,9 @@ def train(stepper: Stepper, plan: Plan, progress: Progress, supervisor: Supervis
             bar.update()
             if supervisor:
                 supervisor.after(step, outcome)
+            if interrupts.count:
+                if supervisor:
+                    supervisor.save_state()
+                raise KeyboardInterrupt
             if plan.scores_at(step.number) and stepper.team.total(progress.stopped_early):
                 break

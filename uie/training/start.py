@@ -50,11 +50,23 @@ def _require_fit(options: TrainingOptions, config: Config | type[TaggerConfig], 
         raise UIEError(f"--max_seq_len is {options.max_seq_len}, but {name} has {config.max_tokens} positions.")
 
 
+def _located(options: TrainingOptions) -> Path:
+    try:
+        return locate(options.model_name, options.source)
+    except ModelError as error:
+        if options.model is not None:
+            raise
+        raise ModelError(
+            f"{error} Training can also start from any BERT, as in --arch joint --model google-bert/bert-base-chinese "
+            "--layers 4, or from no download at all, with --arch tagger."
+        ) from None
+
+
 def _open(options: TrainingOptions) -> Checkpoint:
     """A weights file is described by the folder that it lies in, or else by `options.model`."""
     path = options.init_from_ckpt
     if path is None:
-        return Checkpoint.open(locate(options.model_name, options.source))
+        return Checkpoint.open(_located(options))
     if path.is_dir():
         return Checkpoint.open(path)
     if not path.is_file():

@@ -63,7 +63,7 @@ class Supervisor:
         if self.plan.scores_at(step.number):
             self._score_and_save()
         elif self._is_time_to_save(step.number):
-            self._save_state()
+            self.save_state()
 
     def finish(self) -> None:
         best, folder = self.progress.best, self.folder.model.path
@@ -74,7 +74,7 @@ class Supervisor:
         self.card.write(folder, self.progress, thresholds, graph_fit and graph_fit.summary())
         where = f"at step {best.step} of {self.plan.steps}"
         log.info("The best dev %s is %.4f, %s.\n\n%s\n", self.scorer.data.measure, best.score, where, best.table)
-        if thresholds:
+        if thresholds and not (graph_fit and graph_fit.graph.is_default):  # a graph does not use them
             log.info("Fitted thresholds: %s.", ", ".join(f"{' > '.join(at)} {it:.2f}" for at, it in thresholds.items()))
         if graph_fit:
             log.info(graph_fit.summary())
@@ -106,7 +106,7 @@ class Supervisor:
                 table = evaluation.table(per_label=True)
                 progress.best = Best(progress.step, evaluation.overall, table, complete_snapshot(staged, model))
             progress.stopped_early = progress.step < self.plan.steps and self.plan.is_out_of_patience(progress.scores)
-            self._save_state()
+            self.save_state()
             if is_best:
                 self._install(staged)
         if progress.stopped_early:
@@ -130,7 +130,7 @@ class Supervisor:
             any(step % steps == 0 for steps in intervals) or time.monotonic() - self._saved_at > _MOST_UNSAVED_SECONDS
         )
 
-    def _save_state(self) -> None:
+    def save_state(self) -> None:
         write_state(self.folder.state, self.progress, self.stepper.optimizer.state())
         self._saved_at = time.monotonic()
 
