@@ -15,7 +15,9 @@ from uie.core.tokens import Tokens
 MIN_SEQ_LEN = 16
 OVERLAP = 64
 _SENTENCE_END = re.compile(
-    r"""(?:[。！？]|\?(?![?"”’') ]{0,4}[a-z,])|…{2}|\.{6})+[”’」』"')）]*|\n|[.!]["”’')]*(?=\s+["“‘'`( ]{0,4}[A-Z])"""
+    r"(?=[。！？?….!\n])"  # only for speed
+    r"""(?:(?:[。！？]|\?(?![?"”’') ]{0,4}[a-z,])|…{2}|\.{6})+[”’」』"')）]*"""
+    r"""|\n|[.!]["”’')]*(?=\s+["“‘'`( ]{0,4}[A-Z]))"""
 )
 _TITLES = "Mrs?|Ms|Dr|Prof|St|Gen|Sen|Rep|Gov|Lt|Col|Capt|Maj|Sgt|Adm|Cmdr|Rev|Hon|Mt|Ft"
 _ABBREVIATION = re.compile(rf"\b(?:[A-Z]|{_TITLES}|vs|cf|e\.g|i\.e)$")
