@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, islice
@@ -14,8 +13,10 @@ from typing import NamedTuple
 from benchmarks.knowledge import PATTERNS
 from benchmarks.serving import serving
 from benchmarks.setting import Setting
+from benchmarks.timing import timed
 from uie import UIE
 from uie.core.names import DECODINGS
+from uie.evaluation.speed import seconds
 
 _TEXTS_PER_REQUEST = 100
 
@@ -41,15 +42,9 @@ FEATURES = {
 }
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 def _command(*words: object) -> float:
     command = [sys.executable, "-m", "uie", *map(str, words)]
-    return _seconds(partial(subprocess.run, command, check=True, capture_output=True))
+    return timed(partial(subprocess.run, command, check=True, capture_output=True))
 
 
 def _growth(usual: float, large: float) -> str:
@@ -81,10 +76,10 @@ def _through_each(setting: Setting, feature: Feature) -> Iterator[str]:
             starts = range(0, len(texts), _TEXTS_PER_REQUEST)
             return server.load([{"texts": texts[at : at + _TEXTS_PER_REQUEST]} for at in starts], clients=1)[0]
 
-        def api(texts: list[str]) -> float:
-            return _seconds(partial(model, texts))
-
-        start = [interface(texts[:1]) for interface in (api, http, command)][-1]
+        api = partial(seconds, model)
+        for warmed in (api, http):
+            warmed(texts[:1])
+        start = command(texts[:1])
         for shape, sizes in (("apart", apart), ("one document", [[" ".join(part)] for part in apart])):
             direct, run, served = ([interface(size) for size in sizes] for interface in (api, command, http))
             yield (
@@ -119,6 +114,6 @@ def decodings(setting: Setting, rounds: int = 5) -> Iterator[str]:
     for row in ("conll04", "conll04-pointers"):
         models = {name: UIE(task_path=setting.trained(row), decoding=name) for name in DECODINGS}
         # In turns, so that a slow spell of the machine falls on both.
-        taken = [{name: _seconds(partial(model, texts)) for name, model in models.items()} for _ in range(rounds)]
+        taken = [{name: seconds(model, texts) for name, model in models.items()} for _ in range(rounds)]
         graph, local = (len(texts) / median(turn[name] for turn in taken) for name in ("graph", "local"))
         yield f"{row}: local {local:.1f} texts/s, graph {graph:.1f}: {graph / local - 1:+.1%}"

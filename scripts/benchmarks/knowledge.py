@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.setting import MINI, Setting
+from benchmarks.timing import timed
 from uie import UIE
 from uie.cli.main import main
 from uie.core.document import Document, Span
@@ -18,12 +19,6 @@ from uie.knowledge.queries import MAX_HOPS, GraphIndex
 from uie.prediction.matching import find
 
 PATTERNS = [r"\d{4}年\d{1,2}月(?:\d{1,2}日)?", r"\d+(?:\.\d+)?[万亿]?元", r"[\w.]+@\w+\.\w+", r"(?<!\d)1[3-9]\d{9}"]
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def rules(setting: Setting, texts_used: int = 1000) -> Iterator[str]:
@@ -47,10 +42,10 @@ def rules(setting: Setting, texts_used: int = 1000) -> Iterator[str]:
     model(texts[0], alone)
     yield f"reading and indexing the list: {time.perf_counter() - started:.2f} s"
     for name, schema in (("the model", None), ("the rules", alone), ("both", Schema.load(paths[1]))):
-        yield f"{name}: {len(texts) / _seconds(partial(model, texts, schema)):,.0f} texts/s"
+        yield f"{name}: {len(texts) / timed(partial(model, texts, schema)):,.0f} texts/s"
     rule = alone.roots[1].rule
     assert rule
-    short, long = (_seconds(partial(find, rule, "word", (prose * 3)[:size])) for size in (100_000, 1_000_000))
+    short, long = (timed(partial(find, rule, "word", (prose * 3)[:size])) for size in (100_000, 1_000_000))
     yield f"the list on 100,000 characters: {short:.2f} s; ten times as many cost {long / short:.1f} times that"
 
 
@@ -61,7 +56,7 @@ def graph(setting: Setting, copies: tuple[int, ...] = (2, 20)) -> Iterator[str]:
         results, output = setting.scratch / "results.jsonl", setting.scratch / f"graph{count}.graphml"
         with results.open("w", encoding="utf-8") as file:
             file.writelines(f"{json.dumps(_record(one, copy))}\n" for copy in range(count) for one in documents)
-        building = _seconds(partial(main, ["graph", str(results), f"--output={output}"]))
+        building = timed(partial(main, ["graph", str(results), f"--output={output}"]))
         yield f"{count * len(documents):,} texts: built in {building:.1f} s, {output.stat().st_size / 1e6:.0f} MB"
         yield from _queries(output)
 
@@ -78,7 +73,7 @@ def _queries(path: Path) -> Iterator[str]:
         "paths": lambda one, other: index.paths(one["id"], other["id"], MAX_HOPS, 10),
     }
     for name, ask in asked.items():
-        taken = sorted(1000 * _seconds(partial(ask, *pair)) for pair in pairs)
+        taken = sorted(1000 * timed(partial(ask, *pair)) for pair in pairs)
         yield f"  {name}, of the 1,000 most mentioned: median {taken[50]:.1f} ms, slowest of 100 {taken[-1]:.1f} ms"
 
 

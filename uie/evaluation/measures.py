@@ -11,6 +11,7 @@ from uie.core.labels import TRIGGER
 from uie.core.schema import Node, Schema
 from uie.evaluation.classes import ClassReport
 from uie.evaluation.facts import KINDS, Case, Fact, Identity
+from uie.evaluation.label_paths import labels
 from uie.evaluation.tallies import Counts, Item
 
 Measure = Callable[[Sequence[Fact]], Iterable[Item]]
@@ -101,11 +102,11 @@ _EVENT_MEASURES: dict[str, Measure] = {
 def _opinions_and_polarities(schema: Schema) -> Iterator[tuple[LabelPath, LabelPath]]:
     """The two questions of each aspect: a label with a span child and a class child, one of them named for its part."""
     for path in schema.walk():
-        children, labels = path[-1].children, tuple(node.label for node in path)
+        children, above = path[-1].children, labels(path)
         opinion = _named_or_only([child for child in children if not child.options], _OPINION)
         polarity = _named_or_only([child for child in children if child.options], _POLARITY)
         if opinion and polarity and (_OPINION.search(opinion) or _POLARITY.search(polarity)):
-            yield (*labels, opinion), (*labels, polarity)
+            yield (*above, opinion), (*above, polarity)
 
 
 def _named_or_only(nodes: list[Node], name: re.Pattern[str]) -> str | None:

@@ -15,6 +15,7 @@ from uie.core.document import Document
 from uie.core.schema import Schema
 from uie.evaluation.evaluate import Evaluation
 from uie.evaluation.facts import KINDS, Case, Match
+from uie.evaluation.label_paths import labels
 from uie.prediction.api import UIE
 from uie.prediction.graph_decoding import CHOSEN, GraphArchitecture
 from uie.prediction.graph_patterns import LEAST_PROBABILITY
@@ -95,9 +96,9 @@ def _fit(
     graph, random = learn_constraints(train, schema), np.random.default_rng(0)
     dev, train = _some(dev, _MOST_DEV_TEXTS, random), _some(train, _MOST_TRAIN_TEXTS, random)
     # Every parent that a graph could choose, or that a saved threshold does, is asked about.
-    labels = {tuple(it.label for it in path): min(model.threshold(path), LEAST_PROBABILITY) for path in schema.walk()}
+    floors = {labels(path): min(model.threshold(path), LEAST_PROBABILITY) for path in schema.walk()}
     texts = [document.text for document in dev] + [hidden(it.text, model.tokenizer, random) for it in train]
-    extractions = list(model.with_thresholds(labels).extractions(texts, schema))
+    extractions = list(model.with_thresholds(floors).extractions(texts, schema))
     marked = [
         Marked.of(document, extraction, scored, model.divider, graph.symmetric)
         for document, extraction in zip((*dev, *train), extractions, strict=True)
